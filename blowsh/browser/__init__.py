@@ -1,0 +1,1 @@
+"""Firefox and Browsh, and the supervisor that owns their processes."""

@@ -1,0 +1,1 @@
+"""What a page says. Pure functions only: nothing here does I/O."""

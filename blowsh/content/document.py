@@ -1,0 +1,58 @@
+"""What a page says, in the form that every view works on."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+BlockKind = Literal["heading", "paragraph", "code", "table", "list", "quote", "raw"]
+Form = Literal["markdown", "plain", "html"]
+
+BLOCK_SEPARATOR = "\n\n"
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A unit that views keep whole. `raw` is text that must not be read as Markdown."""
+
+    kind: BlockKind
+    text: str
+    level: int = 0
+    """1 to 6 for a heading."""
+    anchors: tuple[str, ...] = ()
+    """The ids and names that a `#fragment` can use to reach this block."""
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    text: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """Why a page's HTML is not its content."""
+
+    kind: Literal["shell", "challenge"]
+    reason: str
+    """Completes "the page is ...", as in "a Cloudflare challenge"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    title: str
+    blocks: tuple[Block, ...]
+    form: Form = "markdown"
+    """The syntax of the blocks' text."""
+    links: tuple[Link, ...] = ()
+    """Every http(s) link on the whole page: absolute, in order, without repeats."""
+    page_text: str = ""
+    """The whole page's visible text. Empty when the blocks already are the whole."""
+    anchors: tuple[str, ...] = ()
+    """Every id and anchor name on the whole page."""
+    metadata: dict[str, str] = field(default_factory=dict)
+    obstacle: Obstacle | None = None
+    warnings: tuple[str, ...] = ()
+    """What the reader should know may be missing or wrong."""
+
+    @property
+    def text(self) -> str:
+        return BLOCK_SEPARATOR.join(block.text for block in self.blocks)

@@ -1,0 +1,61 @@
+"""The one error a call can end with, and the one that stops start-up."""
+
+from typing import Literal
+
+Code = Literal[
+    "invalid_argument",
+    "invalid_url",
+    "blocked_address",
+    "dns_failure",
+    "connection_failed",
+    "tls_error",
+    "proxy_error",
+    "timeout",
+    "http_error",
+    "too_many_redirects",
+    "too_large",
+    "bad_response",
+    "unsupported_content",
+    "bot_challenge",
+    "script_shell",
+    "empty_page",
+    "selector_not_found",
+    "browser_unavailable",
+    "browser_failed",
+    "internal_error",
+]
+
+
+class BlowshError(Exception):
+    """Base of every error that blowsh raises on purpose."""
+
+
+class SettingsError(BlowshError):
+    """A setting has a value that cannot be used."""
+
+
+class FetchError(BlowshError):
+    """A call failed. The text gives the cause and what to try, because a model reads it."""
+
+    def __init__(
+        self, code: Code, cause: str, hint: str, retryable: bool = False, status: int | None = None
+    ) -> None:
+        super().__init__(code, cause, hint, retryable, status)
+        self.code = code
+        self.cause = cause
+        self.hint = hint
+        self.retryable = retryable
+        self.status = status
+
+    def __str__(self) -> str:
+        cause = brief(self.cause, 600).rstrip(".")
+        if self.status is not None and f"HTTP {self.status}" not in cause:
+            cause += f" (HTTP {self.status})"
+        hint = brief(self.hint, 1200).rstrip(".")
+        return f"FetchError: {self.code}: {cause}. {hint}. retryable={str(self.retryable).lower()}"
+
+
+def brief(text: str, limit: int = 200) -> str:
+    """Outside text made fit for a message: one printable line of bounded length."""
+    line = "".join(c for c in " ".join(text[: limit * 4].split()) if c.isprintable())
+    return line if len(line) <= limit else line[: limit - 1] + "…"

@@ -1,0 +1,1 @@
+"""From an address to a Document: the ladder of cache, HTTP and browser."""

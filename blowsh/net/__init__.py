@@ -1,0 +1,1 @@
+"""Every way out to the network, behind one address guard."""

@@ -1,0 +1,1 @@
+"""The faces: MCP tools and the command line. They hold no logic of their own."""
