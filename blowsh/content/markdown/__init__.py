@@ -1,0 +1,1 @@
+"""Making Markdown from HTML, and reading Markdown text."""

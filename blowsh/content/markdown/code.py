@@ -1,0 +1,103 @@
+"""The exact text and the language of code, whichever highlighter dressed it up."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from blowsh.content.markdown.elements import BLOCKS, SKIPPED, TEXT
+from blowsh.content.markdown.escape import one_line
+
+CODE_FURNITURE = frozenset({
+    "blob-num", "cm-gutters", "code-copy", "copy-button", "copy-code-button", "copybtn",
+    "copybutton", "crayon-nums", "hljs-ln-numbers", "line-numbers-rows", "line-numbers-wrapper",
+    "linenodiv", "lineno", "linenos", "linenumber", "lnt", "rouge-gutter", "viewcode-link",
+})  # fmt: skip
+"""Classes of line numbers and buttons, within code or beside it."""
+
+_FURNITURE_WITHIN = CODE_FURNITURE | {"gutter", "headerlink", "line-number", "ln", "tooltip"}
+_LINES = frozenset({"line", "code-line", "token-line", "cm-line", "ec-line", "highlight-line"})
+_NAME = r"([a-zA-Z][\w+#.-]{0,29})"
+_LANGUAGE_NAME = re.compile(_NAME)
+_LANGUAGE_CLASS = re.compile(
+    rf"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush: ?|sourceCode |hljs ){_NAME}"
+)
+_NO_LANGUAGE = frozenset({
+    "auto", "default", "nohighlight", "none", "plain", "plaintext", "text", "txt", "undefined",
+})  # fmt: skip
+_WRAPPER_DEPTH = 4
+_LEADING_BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
+
+
+def code_text(root: LexborNode) -> str:
+    """The code as it would be copied, without blank lines before or space after."""
+    pieces: list[str] = []
+    line_ended = False  # Highlighters end a line with an element, a newline, or both.
+    pending: list[tuple[LexborNode | None, bool]] = []
+    node = root.first_child
+    while node is not None or pending:
+        if node is None:
+            node, was_line = pending.pop()
+            line_ended = line_ended or (was_line and bool(pieces) and pieces[-1][-1] != "\n")
+            continue
+        tag = node.tag
+        if tag == TEXT or tag == "br":
+            if text := node.text_content if tag == TEXT else "\n":
+                if line_ended and text[0] != "\n":
+                    pieces.append("\n")
+                line_ended = False
+                pieces.append(text)
+        elif tag not in SKIPPED and tag != "button":
+            classes = (node.attributes.get("class") or "").split()
+            if _FURNITURE_WITHIN.isdisjoint(classes) or tag == "code":
+                is_line = tag in BLOCKS or not _LINES.isdisjoint(classes)
+                child = node.first_child
+                if is_line and pieces and pieces[-1][-1] != "\n":
+                    line_ended = line_ended or tag in BLOCKS
+                if is_line and child is None and _is_blank_line(node, classes, line_ended):
+                    pieces.append("\n\n")
+                    line_ended = False
+                pending.append((node.next, is_line))
+                node = child
+                continue
+        node = node.next
+    code = "".join(pieces).replace("\xa0", " ").replace("\u200b", "").replace("\r\n", "\n")
+    return _LEADING_BLANK_LINES.sub("", code.rstrip(), count=1)
+
+
+def _is_blank_line(node: LexborNode, classes: list[str], line_ended: bool) -> bool:
+    following = node.next
+    between_lines = line_ended and following is not None and following.tag != TEXT
+    return between_lines and not _LINES.isdisjoint(classes)
+
+
+def inline_code_text(node: LexborNode) -> str:
+    child = node.first_child
+    if child is not None and child.next is None and child.tag == TEXT:
+        return one_line(child.text_content or "")
+    return one_line(code_text(node))
+
+
+def code_language(root: LexborNode) -> str:
+    """The language named on the element, its `code` child or a close wrapper."""
+    candidates = [child for child in root.iter() if child.tag == "code"][:1]
+    node: LexborNode | None = root
+    for _ in range(_WRAPPER_DEPTH):
+        if node is None or node.tag in ("body", "html", "article", "main"):
+            break
+        candidates.append(node)
+        node = node.parent
+    for candidate in candidates:
+        if language := _declared_language(candidate):
+            return "" if language in _NO_LANGUAGE else language
+    return ""
+
+
+def _declared_language(node: LexborNode) -> str:
+    attributes = node.attributes
+    classes = attributes.get("class") or ""
+    for name in ("data-language", "data-lang", "data-code-language", "language"):
+        if found := _LANGUAGE_NAME.fullmatch(attributes.get(name) or ""):
+            return found[1].lower()
+    if found := _LANGUAGE_CLASS.search(classes):
+        return found[1].lower()
+    return "rust" if classes.startswith("rust ") else ""

@@ -1,0 +1,436 @@
+"""Turns HTML subtrees into Markdown blocks, in one pass and without recursion."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from types import MappingProxyType
+from typing import Final
+
+from selectolax.lexbor import LexborNode
+
+from blowsh.content.document import Block
+from blowsh.content.markdown.code import (
+    CODE_FURNITURE,
+    code_language,
+    code_text,
+    inline_code_text,
+)
+from blowsh.content.markdown.elements import BLOCKS, HEADINGS, SKIPPED, TEXT
+from blowsh.content.markdown.escape import escape_line_starts, one_line
+from blowsh.content.markdown.fences import fenced
+from blowsh.content.markdown.footnotes import BACKLINK_CLASSES, Footnotes
+from blowsh.content.markdown.marks import Marks
+from blowsh.content.markdown.maths import MATH_CLASSES, RENDERED_MATH_CLASSES, formula
+from blowsh.content.markdown.run import Run
+from blowsh.content.markdown.tables import data_grid, table_markdown
+from blowsh.content.markdown.targets import Attributes, Targets
+from blowsh.content.markdown.writer import BlockWriter
+
+_Exit = Callable[[], None] | None
+"""What to do after an element's children. None means that they are not visited."""
+
+_FURNITURE = CODE_FURNITURE | BACKLINK_CLASSES | {"mw-editsection"}
+_NOTABLE_CLASSES = _FURNITURE | MATH_CLASSES | RENDERED_MATH_CLASSES
+_PERMALINK_CLASSES = frozenset({"headerlink", "hash-link", "anchorjs-link", "anchor-link"})
+_PERMALINK_TEXT = re.compile(r"[#¶§🔗⚓↩↑^\ufe0e\ufe0f]+|permalink|link to this \w+", re.IGNORECASE)
+_COPY_LABEL = re.compile(r"copy(?: code| to clipboard)?(?: ?copied!?)?|copied!?", re.IGNORECASE)
+_MARKS: Final = MappingProxyType({
+    "b": "b", "strong": "b", "i": "i", "em": "i", "del": "del", "s": "del", "strike": "del",
+    "sub": "sub", "sup": "sup",
+})  # fmt: skip
+_WITHIN_HEADING = frozenset({"div", "p", "header"})
+_LIST_NUMBER = re.compile(r"\d{1,8}")
+_SHORT_TEXT_NODES = 12
+
+
+def to_blocks(nodes: Sequence[LexborNode], base_url: str) -> list[Block]:
+    """The given subtrees, whole and in order."""
+    return _Walker(Targets(base_url), Marks(), Footnotes()).convert(nodes)
+
+
+@dataclass(slots=True)
+class _List:
+    next_number: int | None
+    step: int = 1
+    started: bool = False
+
+
+class _Walker:
+    def __init__(
+        self, targets: Targets, marks: Marks, footnotes: Footnotes, *, in_cell: bool = False
+    ) -> None:
+        self._targets = targets
+        self._marks = marks
+        self._footnotes = footnotes
+        self._in_cell = in_cell
+        self._run = Run(marks)
+        self._writer = BlockWriter()
+        self._lists: list[_List] = []
+        self._level = 0
+        self._open_notes = 0
+
+    def convert(self, nodes: Iterable[LexborNode]) -> list[Block]:
+        for node in nodes:
+            self._walk(node)
+            self._end_block()
+        return self._writer.finish()
+
+    def _walk(self, root: LexborNode) -> None:
+        add_text = self._run.add_text
+        pending: list[tuple[LexborNode | None, Callable[[], None]]] = []
+        node: LexborNode | None = root
+        while node is not None or pending:
+            if node is None:
+                node, leave = pending.pop()
+                leave()
+                continue
+            following = node.next if pending else None
+            tag = node.tag or ""
+            if tag == TEXT:
+                add_text(node.text_content or " ")
+            elif on_exit := self._enter(node, tag):
+                pending.append((following, on_exit))
+                following = node.first_child
+            node = following
+
+    def _enter(self, node: LexborNode, tag: str) -> _Exit:
+        if tag in SKIPPED:
+            if tag == "script" and (node.attributes.get("type") or "").startswith("math/tex"):
+                self._add_formula(node)
+            return None
+        attributes = node.attributes if node.is_element_node else {}
+        is_block = tag in BLOCKS
+        if is_block:
+            self._start_block(tag)
+        if attributes:
+            if name := attributes.get("id") or (tag == "a" and attributes.get("name")):
+                self._writer.anchors.append(name)
+                if is_block and name in self._footnotes.labels and tag not in HEADINGS:
+                    return self._enter_note(node, tag, name, attributes)
+            if classes := attributes.get("class"):
+                notable = _NOTABLE_CLASSES.intersection(classes.split())
+                if notable and self._handle_whole(node, notable):
+                    return None
+        if is_block:
+            return self._enter_block(node, tag, attributes)
+        return self._enter_inline(node, tag, attributes)
+
+    def _handle_whole(self, node: LexborNode, classes: frozenset[str]) -> bool:
+        """Whether an element was dealt with, or dropped, on account of its classes."""
+        if classes & MATH_CLASSES:
+            return self._add_formula(node)
+        if classes & RENDERED_MATH_CLASSES:
+            return _precedes_script(node) or self._add_formula(node)
+        # On a `pre`, these classes ask for line numbers; its content is still the code.
+        return node.tag != "pre" or not any(map(str.isalpha, node.text()))
+
+    def _start_block(self, tag: str) -> None:
+        if self._level and tag in _WITHIN_HEADING and not (tag == "p" and self._run.has_content):
+            self._run.add_text(" ")
+        else:
+            self._end_block()
+
+    def _leave_block(self) -> None:
+        if self._level:
+            self._run.add_text(" ")
+        else:
+            self._end_block()
+
+    def _end_block(self) -> None:
+        if not self._run.has_content or not (text := self._run.take()):
+            return
+        if self._level:
+            title = text.replace("\n", " ")
+            if title.rstrip("#").endswith(" "):  # It would be read as the closing marks.
+                title = title[:-1] + r"\#"
+            self._writer.write("heading", f"{'#' * self._level} {title}", self._level)
+            self._set_level(0)
+        else:
+            self._writer.write("paragraph", text if self._in_cell else escape_line_starts(text))
+
+    def _set_level(self, level: int) -> None:
+        self._level = level
+        self._run.in_heading = bool(level)
+
+    def _enter_block(self, node: LexborNode, tag: str, attributes: Attributes) -> _Exit:
+        if tag in HEADINGS and not self._in_cell:
+            self._set_level(int(tag[1]))
+            return self._leave_heading
+        match tag:
+            case "li":
+                return self._enter_item(attributes)
+            case "ul" | "ol" | "menu" | "dir":
+                self._lists.append(_numbering(node, attributes) if tag == "ol" else _List(None))
+                return self._leave_list
+            case "blockquote":
+                self._writer.open_quote()
+                return self._leave_container
+            case "pre":
+                self._add_code_block(node)
+                return None
+            case "table" if not self._in_cell and self._add_table(node):
+                return None
+            case "dt" if "sig" in (attributes.get("class") or "").split():
+                self._add_code(node)  # A Sphinx signature, otherwise a thicket of emphasis.
+                self._end_block()
+                return None
+            case "dt" | "summary" if self._run.open("b"):
+                return self._leave_term
+            case "td" if attributes.get("class") == "gutter":
+                return None
+        return self._leave_block
+
+    def _leave_heading(self) -> None:
+        self._end_block()
+        self._set_level(0)
+
+    def _leave_term(self) -> None:
+        self._run.close()
+        self._end_block()
+
+    def _enter_item(self, attributes: Attributes) -> _Exit:
+        parent = self._lists[-1] if self._lists else _List(None)
+        if parent.next_number is None:
+            self._writer.open_item("- ")
+        else:
+            number = _number(attributes.get("value"), parent.next_number)
+            parent.next_number = max(number + parent.step, 0)
+            # Only a list that starts at 1 may interrupt a paragraph.
+            self._writer.open_item(f"{number}. ", tight=parent.started or number == 1)
+            parent.started = True
+        return self._leave_container
+
+    def _leave_container(self) -> None:
+        self._end_block()
+        self._writer.close()
+
+    def _leave_list(self) -> None:
+        self._end_block()
+        self._lists.pop()
+        self._writer.end_list()
+
+    def _enter_note(self, node: LexborNode, tag: str, name: str, attributes: Attributes) -> _Exit:
+        if tag not in ("li", "aside", "div", "p"):
+            return self._enter_block(node, tag, attributes)
+        self._writer.open_footnote(self._footnotes.labels[name])
+        self._open_notes += 1
+        return self._leave_note
+
+    def _leave_note(self) -> None:
+        self._open_notes -= 1
+        self._leave_container()
+
+    def _add_code_block(self, node: LexborNode) -> None:
+        if self._in_cell:
+            self._add_code(node)
+            self._end_block()
+        elif code := code_text(node):
+            self._end_block()
+            self._note_inner_anchors(node)
+            self._writer.write("code", fenced(code, code_language(node)))
+
+    def _add_table(self, table: LexborNode) -> bool:
+        grid = data_grid(table)
+        if grid is None:
+            return False
+        for child in table.iter():
+            if child.tag == "caption":
+                for block in self._cell_walker().convert([child]):
+                    self._writer.write("paragraph", escape_line_starts(block.text))
+        self._note_inner_anchors(table)
+        if text := table_markdown(grid, self._cell_markdown):
+            self._writer.write("table", text)
+        return True
+
+    def _cell_walker(self) -> "_Walker":
+        return _Walker(self._targets, self._marks, self._footnotes, in_cell=True)
+
+    def _cell_markdown(self, cell: LexborNode) -> str:
+        blocks = self._cell_walker().convert([cell])
+        return "<br>".join(line for block in blocks for line in block.text.split("\n") if line)
+
+    def _note_inner_anchors(self, node: LexborNode) -> None:
+        for inner in node.css("[id], a[name]"):
+            if name := inner.id or inner.attributes.get("name"):
+                self._writer.anchors.append(name)
+
+    def _enter_inline(self, node: LexborNode, tag: str, attributes: Attributes) -> _Exit:
+        run = self._run
+        match tag:
+            case "span":
+                if self._open_notes and attributes.get("class") == "label":
+                    return None
+                self._part_from_neighbour(node)
+            case "a":
+                return self._enter_link(node, attributes)
+            case "code" | "kbd" | "samp" | "tt":
+                return self._enter_code(node, attributes)
+            case "br":
+                if run.ends_line() and not self._level:
+                    self._end_block()
+                run.add_break()
+            case "img":
+                if image := self._targets.image(node, attributes):
+                    self._add_apart(image)
+            case "math" | "mjx-container" if self._add_formula(node):
+                return None
+            case "input" if self._lists and attributes.get("type") == "checkbox":
+                if "disabled" in attributes and not run.has_content:
+                    run.add_markdown("[x] " if "checked" in attributes else "[ ] ")
+            case "video" | "audio":
+                self._add_player(node, tag, attributes)
+                return None
+            case "button" | "label" | "option":
+                if tag == "button" and _COPY_LABEL.fullmatch(_short_text(node)):
+                    return None
+                run.add_text(" ")
+                return partial(run.add_text, " ")
+            case "q" | "rt":
+                run.add_text("“" if tag == "q" else "(")
+                return partial(run.add_text, "”" if tag == "q" else ")")
+            case _ if tag in _MARKS:
+                if tag not in ("sub", "sup"):
+                    self._part_from_neighbour(node)
+                if run.open(_MARKS[tag]):
+                    return run.close
+            case _:
+                self._part_from_neighbour(node)
+        return _nothing
+
+    def _part_from_neighbour(self, node: LexborNode) -> None:
+        """Adds the space between two elements that only a style sheet keeps apart."""
+        if not self._run.has_content or (previous := node.prev) is None or previous.tag == TEXT:
+            return
+        if previous.tag == node.tag == "a" or _is_word_boundary(
+            _edge_text(previous, last=True), _edge_text(node, last=False)
+        ):
+            self._run.add_text(" ")
+
+    def _add_apart(self, markdown: str) -> None:
+        self._run.add_text(" ")
+        self._run.add_markdown(markdown)
+        self._run.add_text(" ")
+
+    def _enter_link(self, node: LexborNode, attributes: Attributes) -> _Exit:
+        href = attributes.get("href") or ""
+        if "#" in href and (fragment := self._targets.fragment(href)):
+            text = _short_text(node)
+            if _is_permalink(text, attributes, in_heading=bool(self._level)):
+                return None
+            if mark := self._footnotes.reference(node, attributes, fragment, text):
+                self._run.add_markdown(mark)
+                return None
+            if self._level:
+                return _nothing
+        self._part_from_neighbour(node)
+        url = self._targets.absolute(href)
+        return self._run.close if url and self._run.open("a", url) else _nothing
+
+    def _enter_code(self, node: LexborNode, attributes: Attributes) -> _Exit:
+        child = node.first_child
+        if child is None:
+            return None
+        if node.tag == "code" and not self._level and _is_listing(node, attributes):
+            self._add_code_block(node)
+        elif child.tag == "a" and child.next is None:
+            url = self._targets.absolute(child.attributes.get("href") or "")
+            linked = bool(url) and self._run.open("a", url)
+            self._add_code(node)
+            if linked:
+                self._run.close()
+        else:
+            self._add_code(node)
+        return None
+
+    def _add_code(self, node: LexborNode) -> None:
+        if code := inline_code_text(node):
+            self._run.add_code(code)
+
+    def _add_formula(self, node: LexborNode) -> bool:
+        if tex := formula(node):
+            self._run.add_markdown(tex)
+            if node.tag in BLOCKS:
+                self._leave_block()
+        return bool(tex)
+
+    def _add_player(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        sources = [attributes, *(each.attributes for each in node.iter() if each.tag == "source")]
+        urls = (self._targets.absolute(source.get("src") or "") for source in sources)
+        if url := next(filter(None, urls), ""):
+            self._add_apart(f"![{tag}]({url})")
+
+
+def _nothing() -> None:
+    pass
+
+
+def _number(value: str | None, default: int) -> int:
+    return int(value) if value and _LIST_NUMBER.fullmatch(value) else default
+
+
+def _numbering(ordered_list: LexborNode, attributes: Attributes) -> _List:
+    if "reversed" not in attributes:
+        return _List(_number(attributes.get("start"), 1))
+    count = sum(child.tag == "li" for child in ordered_list.iter())
+    return _List(_number(attributes.get("start"), count), step=-1)
+
+
+def _short_text(node: LexborNode) -> str:
+    """The text of a small element. Reading large ones could take quadratic time."""
+    pieces = []
+    for count, inner in enumerate(node.traverse(include_text=True)):
+        if count == _SHORT_TEXT_NODES:
+            return ""
+        pieces.append(inner.text_content or "")
+    return one_line("".join(pieces))
+
+
+def _edge_text(node: LexborNode, *, last: bool) -> str:
+    for _ in range(4):
+        child = node.last_child if last else node.first_child
+        if child is None:
+            break
+        node = child
+    return node.text_content or ""
+
+
+def _is_word_boundary(before: str, after: str) -> bool:
+    """Tells `Price|Free` and `5|stars` from a word in two styles, such as `D|rop`."""
+    if not before or not after:
+        return False
+    last, first = before[-1], after[0]
+    if last.isdigit():
+        return (first.isalpha() and len(after) > 2) or first in "$€£"
+    starts_word = first.isupper() or first.isdigit() or first in "$€£"
+    return starts_word and len(before) > 1 and (last.islower() or last in ":!?%)")
+
+
+def _is_permalink(text: str, attributes: Attributes, *, in_heading: bool) -> bool:
+    if attributes.get("role") == "doc-backlink" and not in_heading:
+        return True
+    if _PERMALINK_TEXT.fullmatch(text):
+        return True
+    return len(text) == 1 and not _PERMALINK_CLASSES.isdisjoint(
+        (attributes.get("class") or "").split()
+    )
+
+
+def _is_listing(code: LexborNode, attributes: Attributes) -> bool:
+    """Whether a `code` element outside any `pre` is nonetheless shown as several lines."""
+    if any(child.tag in ("br", "div", "pre") for child in code.iter()):
+        return "\n" in code_text(code)
+    hints = f"{attributes.get('class')} {attributes.get('style')}"
+    styled = "language-" in hints or "hljs" in hints or "white-space" in hints or "block" in hints
+    return styled and "\n" in code_text(code)
+
+
+def _precedes_script(node: LexborNode) -> bool:
+    following = node.next
+    for _ in range(3):
+        if following is None:
+            break
+        if following.tag == "script":
+            return True
+        following = following.next
+    return False

@@ -1,0 +1,108 @@
+"""The addresses of links and images."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import quote, urljoin, urlsplit
+
+from selectolax.lexbor import LexborNode
+
+from blowsh.content.markdown.escape import escape_label, escape_text, one_line
+
+Attributes = Mapping[str, str | None]
+
+MAX_URL_CHARS = 4000
+ICON_PIXELS = 32
+"""An image no larger than this is an icon, a spacer or a tracker."""
+
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z\d+.-]*:")
+_UNUSABLE_SCHEMES = frozenset({"javascript:", "vbscript:", "data:", "blob:", "about:"})
+_IGNORED = re.compile(r"[\t\r\n]|^[\x00- ]+")
+_UNSAFE = re.compile(r"[\s\x00-\x1f<>\\`|\"]")
+_BALANCED = re.compile(r"(?:[^()]|\([^()]*+\))*+")
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-url")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|\s+(\d{1,6}(?:\.\d+)?)?[^,]*)?")
+_PLACEHOLDER = re.compile(r"/(?:spacer|blank|pixel|transparent|clear|1x1)\.(?:gif|png)\b")
+_PIXELS = re.compile(r"(\d{1,6})(?:px)?")
+
+
+class Targets:
+    def __init__(self, base_url: str) -> None:
+        self._page = base_url.partition("#")[0]
+        try:
+            parts = urlsplit(base_url)
+        except ValueError:
+            parts = urlsplit("")
+        self._origin = f"{parts.scheme}://{parts.netloc}" if parts.netloc else ""
+        self._joined: dict[str, str] = {}
+
+    def absolute(self, reference: str) -> str:
+        """An address that is safe between parentheses, or nothing if it leads nowhere."""
+        reference = reference.strip()
+        if not reference.isprintable():
+            reference = _IGNORED.sub("", reference)
+        if reference in ("", "#") or len(reference) > MAX_URL_CHARS:
+            return ""
+        url = self._resolve(reference)
+        if _UNSAFE.search(url):
+            url = _UNSAFE.sub(lambda unsafe: quote(unsafe[0]), url)
+        if ("(" in url or ")" in url) and not _BALANCED.fullmatch(url):
+            url = url.replace("(", "%28").replace(")", "%29")
+        return url
+
+    def fragment(self, url: str) -> str:
+        """The place on this very page that `url` leads to, if it does."""
+        page, _, fragment = url.partition("#")
+        return fragment if page in ("", self._page) else ""
+
+    def image(self, node: LexborNode, attributes: Attributes) -> str:
+        """An image's Markdown; just its text for an icon; nothing for a decoration."""
+        alt = escape_text(one_line(attributes.get("alt") or ""))
+        if _is_icon(attributes):
+            return alt
+        if not alt and ("alt" in attributes or attributes.get("role") in ("presentation", "none")):
+            parent = node.parent
+            if attributes.get("role") or parent is None or parent.tag not in ("figure", "p"):
+                return ""
+        url = self._image_source(node, attributes)
+        return f"![{escape_label(alt)}]({url})" if url else ""
+
+    def _resolve(self, reference: str) -> str:
+        if scheme := _SCHEME.match(reference):
+            return "" if scheme[0].lower() in _UNUSABLE_SCHEMES else reference
+        # urljoin is slow enough to show on link-heavy pages, so it gets each path only once.
+        path, hash_sign, fragment = reference.partition("#")
+        if path[:1] == "/" and "//" not in path and "/." not in path:
+            return self._origin + reference
+        if path not in self._joined:
+            try:
+                self._joined[path] = urljoin(self._page, path)
+            except ValueError:
+                return ""
+        return self._joined[path] + hash_sign + fragment
+
+    def _image_source(self, node: LexborNode, attributes: Attributes) -> str:
+        for name in (*_LAZY_SOURCES, "src"):
+            url = self.absolute(attributes.get(name) or "")
+            if url and not _PLACEHOLDER.search(url):
+                return url
+        candidates = [attributes.get(name) for name in _SOURCE_SETS]
+        parent = node.parent
+        if parent is not None and parent.tag == "picture":
+            source = next(parent.iter()).attributes
+            candidates += [source.get(name) for name in _SOURCE_SETS]
+        return next(filter(None, (self.absolute(_largest(c)) for c in candidates if c)), "")
+
+
+def _largest(source_set: str) -> str:
+    candidates: list[tuple[str, str]] = _CANDIDATE.findall(source_set[:MAX_URL_CHARS].rstrip(", "))
+    return max(candidates, key=lambda each: float(each[1] or 1), default=("", ""))[0]
+
+
+def _is_icon(attributes: Attributes) -> bool:
+    if "emoji" in (attributes.get("class") or ""):
+        return True
+    if any(name in attributes for name in _LAZY_SOURCES):
+        return False  # The size may be that of the placeholder.
+    sizes = [_PIXELS.fullmatch(attributes.get(name) or "") for name in ("width", "height")]
+    return max((int(size[1]) for size in sizes if size), default=ICON_PIXELS + 1) <= ICON_PIXELS
