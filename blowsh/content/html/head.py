@@ -1,0 +1,64 @@
+"""What a page declares about itself."""
+
+import re
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+from blowsh.content.html.links import absolute
+from blowsh.content.html.tree import attribute, one_line
+
+_MAX_VALUE_CHARS = 1000
+_MAX_PROMPT_REFRESH_SECONDS = 10
+_REFRESH = re.compile(r"(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    title: str
+    social_title: str
+    site_name: str
+    refresh: str | None
+    """Where a meta refresh sends the reader within a few seconds."""
+    metadata: dict[str, str]
+
+
+def read_head(tree: LexborHTMLParser, base_url: str) -> Head:
+    meta: dict[str, str] = {}
+    for node in tree.tags("meta"):
+        attributes = node.attributes
+        name = attributes.get("name") or attributes.get("property") or attributes.get("http-equiv")
+        if name and (content := attributes.get("content")):
+            meta.setdefault(name.lower(), content)
+
+    def declared(name: str) -> str:
+        return one_line(meta.get(name, ""))[:_MAX_VALUE_CHARS]
+
+    def related(selector: str) -> str | None:
+        node = tree.css_first(selector)
+        href = "" if node is None else attribute(node, "href")
+        return absolute(href, base_url) if href and href != "#" else None
+
+    language = "" if tree.root is None else attribute(tree.root, "lang")[:_MAX_VALUE_CHARS]
+    metadata = {
+        "description": declared("description") or declared("og:description"),
+        "language": language or declared("content-language"),
+        "canonical": related("link[rel~=canonical i][href]"),
+        "next": related(":is(link, a)[rel~=next i][href]"),
+        "robots": declared("robots"),
+    }
+    title = tree.css_first("title:not(svg title)")
+    return Head(
+        title="" if title is None else one_line(title.text())[:_MAX_VALUE_CHARS],
+        social_title=declared("og:title"),
+        site_name=declared("og:site_name"),
+        refresh=_refresh_target(meta.get("refresh", ""), base_url),
+        metadata={key: value for key, value in metadata.items() if value},
+    )
+
+
+def _refresh_target(content: str, base_url: str) -> str | None:
+    match = _REFRESH.fullmatch(content.strip())
+    if not match or int(match[1]) > _MAX_PROMPT_REFRESH_SECONDS:
+        return None
+    return absolute(match[2].strip("'\" "), base_url)

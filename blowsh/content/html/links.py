@@ -1,0 +1,71 @@
+"""A page's links and the names that fragments can point to."""
+
+import re
+from urllib.parse import urljoin, urlsplit
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from blowsh.content.document import Link
+from blowsh.content.html.tree import attribute, one_line
+
+_MAX_TEXT_CHARS = 200
+_WEB_URL = re.compile(r"https?://[^/?#\s]", re.IGNORECASE)
+_IGNORED_IN_URLS = re.compile(r"[\t\n\r]")
+
+
+def absolute(reference: str, base_url: str) -> str | None:
+    """The http(s) address that `reference` names, if it names one."""
+    try:
+        url = urljoin(base_url, _IGNORED_IN_URLS.sub("", reference.strip()))
+    except ValueError:
+        return None
+    return url.replace(" ", "%20") if _WEB_URL.match(url) else None
+
+
+def find_base_url(tree: LexborHTMLParser, url: str) -> str:
+    base = tree.css_first("base[href]")
+    return url if base is None else absolute(attribute(base, "href"), url) or url
+
+
+def find_links(tree: LexborHTMLParser, base_url: str) -> tuple[Link, ...]:
+    origin = _origin(base_url)
+    texts: dict[str, str] = {}
+    for node in tree.css("a[href], area[href]"):
+        href = attribute(node, "href")
+        if href in ("", "#"):
+            continue
+        # Most links need none of `urljoin`, which costs more than the rest of this loop.
+        is_simple = "/." not in href and " " not in href and href.isprintable()
+        url: str | None
+        if is_simple and _WEB_URL.match(href):
+            url = href
+        elif is_simple and origin and href[0] == "/" and not href.startswith("//"):
+            url = origin + href
+        else:
+            url = absolute(href, base_url)
+        if url and not texts.get(url):
+            texts[url] = _link_text(node)[:_MAX_TEXT_CHARS]
+    return tuple(Link(text, url) for url, text in texts.items())
+
+
+def find_anchors(tree: LexborHTMLParser) -> tuple[str, ...]:
+    names = [node.id for node in tree.css("[id]")]
+    names += [attribute(node, "name") for node in tree.css("a[name]")]
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def _origin(url: str) -> str:
+    root = absolute("/", url)
+    return f"{urlsplit(root).scheme}://{urlsplit(root).netloc}" if root else ""
+
+
+def _link_text(link: LexborNode) -> str:
+    text = one_line(link.text())
+    if len(text) > 20 and link.css_first("div, p, br, h2, h3, h4, style, noscript") is not None:
+        link = link.clone()
+        link.strip_tags(["style", "script", "noscript"])
+        text = one_line(link.text(separator=" "))
+    text = text or attribute(link, "aria-label") or attribute(link, "title")
+    if not text and (image := link.css_first("[alt]")) is not None:
+        text = attribute(image, "alt")
+    return one_line(text)

@@ -1,0 +1,101 @@
+"""An HTML page as a Document."""
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form, Obstacle
+from blowsh.content.html.challenges import find_challenge, may_be_wall
+from blowsh.content.html.head import read_head
+from blowsh.content.html.layout import Layout, lay_out
+from blowsh.content.html.links import find_anchors, find_base_url, find_links
+from blowsh.content.html.main_content import keep_main_content
+from blowsh.content.html.plain import plain_blocks
+from blowsh.content.html.selection import not_found, select
+from blowsh.content.html.shells import find_shell, loading_warning, may_be_shell
+from blowsh.content.html.source import source_block
+from blowsh.content.html.title import find_title, put_title_first
+from blowsh.content.html.tree import parse
+from blowsh.content.html.visibility import remove_invisible
+from blowsh.content.markdown.convert import to_blocks
+
+_MAX_REDIRECT_STUB_CHARS = 400
+
+
+def read_html(html: str, *, url: str, form: Form, selector: str | None, rendered: bool) -> Document:
+    tree = parse(html, rendered=rendered)
+    base_url = find_base_url(tree, url)
+    head = read_head(tree, base_url)
+    # Links and anchors come first: those in closed menus count too.
+    links, anchors = find_links(tree, base_url), find_anchors(tree)
+
+    roots = visible_roots(tree, rendered=rendered)
+    layout = lay_out(roots)
+    title = find_title(head, layout)
+    text_blocks = plain_blocks(layout)
+    page_text = BLOCK_SEPARATOR.join(block.text for block in text_blocks)
+
+    metadata = dict(head.metadata)
+    obstacle = _find_obstacle(html, layout, head.title, page_text, rendered)
+    is_challenge = obstacle is not None and obstacle.kind == "challenge"
+    is_stub = len(page_text) <= _MAX_REDIRECT_STUB_CHARS and not is_challenge
+    if is_stub and head.refresh and head.refresh != url:
+        metadata["refresh"] = head.refresh
+        obstacle = None
+    warning = None if obstacle else loading_warning(layout)
+
+    if selector:
+        # A fresh tree, because the selector may ask for something hidden.
+        matches = select(parse(html, rendered=rendered), selector)
+        if not matches and not is_challenge and "refresh" not in metadata:
+            raise not_found(selector, layout)
+        blocks = _selected_blocks(matches, form, base_url, rendered)
+    elif form == "html":
+        blocks = [source_block(html, rendered=rendered)] if html.strip() else []
+    elif form == "plain":
+        blocks = text_blocks
+    else:
+        keep_main_content(layout, title)
+        blocks = put_title_first(to_blocks(roots, base_url), title.text)
+
+    return Document(
+        title=title.text,
+        blocks=tuple(blocks),
+        form=form,
+        links=links,
+        page_text=page_text,
+        anchors=anchors,
+        metadata=metadata,
+        obstacle=obstacle,
+        warnings=(warning,) if warning else (),
+    )
+
+
+def visible_roots(tree: LexborHTMLParser, *, rendered: bool) -> list[LexborNode]:
+    """The body with everything invisible removed. A frameset has none."""
+    roots = [] if tree.body is None else [tree.body]
+    remove_invisible(roots, rendered=rendered)
+    return roots
+
+
+def _find_obstacle(
+    html: str, layout: Layout, title: str, page_text: str, rendered: bool
+) -> Obstacle | None:
+    wall_possible, shell_possible = may_be_wall(page_text), may_be_shell(layout)
+    if not wall_possible and not shell_possible:
+        return None
+    # The evidence is in scripts and hidden elements, which the first tree has lost.
+    tree = parse(html, rendered=rendered)
+    if wall_possible and (challenge := find_challenge(tree, title, page_text)):
+        return challenge
+    return find_shell(tree, layout, rendered=rendered) if shell_possible else None
+
+
+def _selected_blocks(
+    matches: list[LexborNode], form: Form, base_url: str, rendered: bool
+) -> list[Block]:
+    if form == "html":
+        return [source_block(node.html or "", rendered=rendered) for node in matches]
+    # Asked for by name, a script or a title gives its text, as JSON-LD readers expect.
+    if matches and all(node.tag in ("script", "style", "title", "textarea") for node in matches):
+        return [Block("raw", text) for node in matches if (text := node.text().strip())]
+    remove_invisible(matches, rendered=rendered)
+    return plain_blocks(lay_out(matches)) if form == "plain" else to_blocks(matches, base_url)

@@ -1,0 +1,168 @@
+"""Recognising pages whose content arrives only when their scripts run."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from blowsh.content.document import Obstacle
+from blowsh.content.html.layout import Layout, Run
+from blowsh.content.html.placeholders import asks_for_scripts, is_loading, is_placeholder
+from blowsh.content.html.tree import attribute
+
+MAX_SHELL_CHARS = 200
+"""With more text of its own than this, a page is worth reading as it is."""
+
+_MAX_CAPTION_CHARS = 80
+_MIN_PLACEHOLDERS_TO_WARN = 3
+_FRAME_TAGS = frozenset({"nav", "header", "footer", "aside", "dialog"})
+_FRAME_NAME = re.compile(
+    r"(?<![a-z])(?:nav|navbar|navigation|menu|header|footer|contentinfo|cookies?|consent)(?![a-z])"
+)
+_SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript", "text/babel")
+_ANALYTICS = re.compile(
+    r"analytics|gtag|googletagmanager|dataLayer|plausible|matomo|piwik|_paq|fathom|umami|hotjar"
+    r"|goatcounter|insights|beacon|fbq\(|fbevents|adsbygoogle|clarity\.ms|/cdn-cgi/|\bga\(|track",
+    re.IGNORECASE,
+)
+_APP_ROOTS = (
+    "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #react-root, #swagger-ui, [ng-app],"
+    " [ng-view], [data-reactroot], main, [role=main]"
+)
+_MEDIA = "img, video, audio, iframe, embed, object, input, textarea"
+_REDIRECT = re.compile(r"\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign)\(")
+_WRITES_PAGE = re.compile(
+    r"document\.write|\.(?:innerHTML|innerText|textContent)\s*\+?=[^=]|insertAdjacent|attachShadow"
+    r"|\.(?:append|appendChild|prepend|replaceChildren|html)\("
+)
+
+
+def own_runs(layout: Layout) -> list[Run]:
+    """The text outside the site's frame of header, menus and footer."""
+    in_frame: list[bool] = []
+    for box in layout.boxes:
+        if box.parent < 0 or box.tag in ("main", "article"):
+            in_frame.append(False)
+        elif in_frame[box.parent] or box.tag in _FRAME_TAGS or box.start == box.end:
+            in_frame.append(True)
+        else:
+            # Wrappers of the whole page have names like "has-header" too.
+            is_wrapper = box.end - box.start == len(layout.runs)
+            attributes = box.node.attributes
+            name = f"{attributes.get('id')} {attributes.get('class')} {attributes.get('role')}"
+            in_frame.append(not is_wrapper and _FRAME_NAME.search(name.lower()) is not None)
+    return [run for run in layout.runs if not in_frame[run.box]]
+
+
+def may_be_shell(layout: Layout) -> bool:
+    """A quick test that most pages fail, which spares them the closer look."""
+    long_runs = (run for run in layout.runs if len(run.text) - run.link_chars > 150)
+    if sum(len(run.text) for run in long_runs) > 10 * MAX_SHELL_CHARS:
+        return False
+    return _count_chars(own_runs(layout)) <= MAX_SHELL_CHARS
+
+
+def find_shell(tree: LexborHTMLParser, layout: Layout, *, rendered: bool) -> Obstacle | None:
+    """Judge a page for which `may_be_shell` holds. `tree` must still have its scripts."""
+    runs = own_runs(layout)
+    scripts = _page_scripts(tree)
+    if rendered:
+        reason = _still_waiting(tree, layout, runs)
+    else:
+        reason = _waiting_for(scripts, tree, layout, runs) if scripts else None
+    return Obstacle("shell", reason) if reason else None
+
+
+def loading_warning(layout: Layout) -> str | None:
+    """A caution for a page that has real text, yet shows that much is still to come."""
+    placeholders = sum(is_loading(run.text) for run in layout.runs if len(run.text) < 60)
+    if not placeholders:
+        return None
+    runs = own_runs(layout)
+    placeholders = sum(is_loading(run.text) for run in runs)
+    chars = _count_chars(runs)
+    if placeholders and chars < (3000 if placeholders >= _MIN_PLACEHOLDERS_TO_WARN else 1000):
+        return "part of the page was still loading, so content may be missing"
+    return None
+
+
+def _count_chars(runs: list[Run]) -> int:
+    return sum(len(run.text) for run in runs if not is_placeholder(run.text))
+
+
+def _page_scripts(tree: LexborHTMLParser) -> list[str]:
+    """The address or source of each script that could build the page."""
+    found = []
+    for node in tree.tags("script"):
+        kind = attribute(node, "type").lower()
+        source = attribute(node, "src") or node.text().strip()
+        is_analytics = len(source) < 2000 and _ANALYTICS.search(source)
+        if source and not is_analytics and (kind in _SCRIPT_TYPES or kind.endswith("javascript")):
+            found.append(source)
+    found += [attribute(node, "onload") for node in tree.css("body[onload]")]
+    return found
+
+
+def _prose_chars(layout: Layout, runs: list[Run]) -> int:
+    headings = ("h1", "h2", "h3")
+    return _count_chars([run for run in runs if layout.boxes[run.box].tag not in headings])
+
+
+def _still_waiting(tree: LexborHTMLParser, layout: Layout, runs: list[Run]) -> str | None:
+    if any(is_placeholder(run.text) for run in runs) and not _prose_chars(layout, runs):
+        return "still showing a loading placeholder"
+    if not layout.runs and tree.css_first(_MEDIA) is None:
+        return "blank even after its scripts ran"
+    return None
+
+
+def _waiting_for(
+    scripts: list[str], tree: LexborHTMLParser, layout: Layout, runs: list[Run]
+) -> str | None:
+    prose_chars = _prose_chars(layout, runs)
+    if prose_chars <= _MAX_CAPTION_CHARS and any(map(_redirects_at_once, scripts)):
+        return "a redirect made by a script"
+    if any(is_loading(run.text) for run in runs):
+        return "a loading placeholder that scripts replace"
+    if any(asks_for_scripts(run.text) for run in runs):
+        return "a notice that JavaScript is required"
+    if any(_is_empty(node) for node in tree.css(_APP_ROOTS)):
+        return "an empty frame that scripts fill"
+    has_menu = any(run.link_chars for run in layout.runs)
+    if not runs and (has_menu or (not layout.runs and tree.css_first(_MEDIA) is None)):
+        return "empty until its scripts run"
+    if prose_chars > _MAX_CAPTION_CHARS:
+        return None
+    if any(asks_for_scripts(node.text()[:299]) for node in tree.tags("noscript")):
+        return "a notice that JavaScript is required"
+    if _has_slot_for(scripts, tree, prose_chars):
+        return "an empty frame that scripts fill"
+    return None
+
+
+def _redirects_at_once(script: str) -> bool:
+    return len(script) < 2000 and "click" not in script and _REDIRECT.search(script) is not None
+
+
+def _has_slot_for(scripts: list[str], tree: LexborHTMLParser, prose_chars: int) -> bool:
+    """Whether an empty custom element or named container is there for these scripts to fill."""
+    writers = [script for script in scripts if _WRITES_PAGE.search(script)]
+    if writers and not prose_chars:
+        return True
+    for node in tree.css("body *"):
+        tag = node.tag or ""
+        if "-" in tag and _is_empty(node):
+            return True
+        if node.id and tag in ("div", "section", "ul", "ol", "table", "tbody", "p", "pre"):
+            is_wanted = not prose_chars or any(node.id in script for script in writers)
+            if is_wanted and _is_empty(node):
+                return True
+    return False
+
+
+def _is_empty(node: LexborNode) -> bool:
+    for inner in node.traverse(include_text=True):
+        parent = inner.parent
+        is_shown = parent is not None and parent.tag not in ("script", "style", "noscript")
+        if is_shown and (inner.text_content or "").strip():
+            return False
+    return node.css_first("img[alt]:not([alt='']), video, iframe, input") is None

@@ -1,0 +1,80 @@
+"""Parsing, and small questions about the parsed tree."""
+
+import re
+from collections.abc import Iterable
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_MAX_SHADOW_DEPTH = 8
+_MIN_FALLBACK_CHARS = 400
+_ZERO_WIDTH = re.compile("[\u200b\u2060\ufeff\u00ad]")
+_ASKS_FOR_SCRIPTS = re.compile(r"javascript|browser", re.IGNORECASE)
+
+
+def parse(html: str, *, rendered: bool) -> LexborHTMLParser:
+    """Parse as a browser with scripts would, so that `<noscript>` cannot cut the head short."""
+    tree = LexborHTMLParser(html, scripting=True)
+    if not rendered:
+        _open_noscript_content(tree)
+    if "shadowroot" in html:
+        _open_shadow_roots(tree)
+    return tree
+
+
+def attribute(node: LexborNode, name: str) -> str:
+    return (node.attrs.get(name) or "").strip()
+
+
+def one_line(text: str) -> str:
+    if not text.isascii():
+        text = _ZERO_WIDTH.sub("", text)
+    return " ".join(text.split())
+
+
+def outermost(nodes: Iterable[LexborNode]) -> list[LexborNode]:
+    """The nodes that lie inside none of the others, once each, in the order given."""
+    unique = {node.mem_id: node for node in nodes}
+    # Remembering the answer for each ancestor keeps deep trees linear.
+    covered = dict.fromkeys(unique, True)
+    found = []
+    for node in unique.values():
+        path = []
+        ancestor = node.parent
+        while ancestor is not None and ancestor.mem_id not in covered:
+            path.append(ancestor.mem_id)
+            ancestor = ancestor.parent
+        is_covered = ancestor is not None and covered[ancestor.mem_id]
+        covered.update(dict.fromkeys(path, is_covered))
+        if not is_covered:
+            found.append(node)
+    return found
+
+
+def _open_noscript_content(tree: LexborHTMLParser) -> None:
+    """Some sites serve their whole content to script-less readers in a `<noscript>`."""
+    for node in tree.css("body noscript"):
+        markup = node.text()
+        if len(markup) < _MIN_FALLBACK_CHARS:
+            continue
+        content = _element_holding(tree, markup)
+        content.strip_tags(["style", "script", "iframe"])
+        text = one_line(content.text())
+        is_notice = len(text) < 3 * _MIN_FALLBACK_CHARS and _ASKS_FOR_SCRIPTS.search(text[:200])
+        if len(text) >= _MIN_FALLBACK_CHARS and not is_notice:
+            node.replace_with(content)
+
+
+def _open_shadow_roots(tree: LexborHTMLParser) -> None:
+    for _ in range(_MAX_SHADOW_DEPTH):
+        templates = tree.css("template[shadowrootmode], template[shadowroot]")
+        if not templates:
+            return
+        for template in templates:
+            markup = (template.html or "").partition(">")[2].removesuffix("</template>")
+            template.replace_with(_element_holding(tree, markup))
+
+
+def _element_holding(tree: LexborHTMLParser, markup: str) -> LexborNode:
+    element = tree.create_node("div")
+    element.inner_html = markup
+    return element

@@ -1,0 +1,71 @@
+"""A response body as a Document, whatever its format."""
+
+import re
+
+from blowsh.content.decoding import decode
+from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form
+from blowsh.content.sniff import describe_binary, sniff
+from blowsh.errors import FetchError, brief
+
+_FORMAT_NAMES = {"markdown": "Markdown", "json": "JSON", "xml": "XML", "text": "plain text"}
+_BLOCK_BREAK = re.compile(rf"(?<=[^\n]){BLOCK_SEPARATOR}(?=.)", re.DOTALL)
+
+
+def read(
+    body: bytes,
+    *,
+    content_type: str,
+    url: str,
+    form: Form,
+    selector: str | None = None,
+    rendered: bool = False,
+) -> Document:
+    """Read `body`, fetched from `url`. `rendered` says it is a browser's DOM, in UTF-8."""
+    kind = "html" if rendered else sniff(body, content_type, url)
+    if kind == "pdf":
+        raise _unsupported("a PDF file")
+    if kind == "zip":
+        raise _unsupported("a zip archive or an office file")
+    if kind == "binary":
+        raise _unsupported(describe_binary(body, content_type))
+
+    text = body.decode("utf-8-sig", "replace") if rendered else decode(body, content_type)
+    if kind == "html":
+        from blowsh.content.html.page import read_html
+
+        return read_html(text, url=url, form=form, selector=selector, rendered=rendered)
+    if selector:
+        raise FetchError(
+            "invalid_argument",
+            f"a selector needs HTML, but this is {_FORMAT_NAMES[kind]}",
+            "Call again without `selector`",
+        )
+    return _read_markdown(text, url) if kind == "markdown" else _read_verbatim(text)
+
+
+def _read_markdown(text: str, url: str) -> Document:
+    from blowsh.content.markdown.inline import links_in, plain
+    from blowsh.content.markdown.parse import parse_markdown
+
+    blocks = tuple(parse_markdown(text))
+    heading = next((block.text for block in blocks if block.level == 1), "")
+    prose = BLOCK_SEPARATOR.join(block.text for block in blocks if block.kind != "code")
+    return Document(
+        title=plain(heading.removeprefix("#")).strip(),
+        blocks=blocks,
+        links=tuple(links_in(prose, url)),
+        anchors=tuple(anchor for block in blocks for anchor in block.anchors),
+    )
+
+
+def _read_verbatim(text: str) -> Document:
+    pieces = _BLOCK_BREAK.split(text) if text.strip() else []
+    return Document(title="", blocks=tuple(Block("raw", piece) for piece in pieces), form="plain")
+
+
+def _unsupported(what: str) -> FetchError:
+    return FetchError(
+        "unsupported_content",
+        f"this is {brief(what)}, which cannot be read as text",
+        "Look for an HTML or text version of it",
+    )

@@ -1,0 +1,107 @@
+"""What kind of thing a body is, from its first bytes. Content wins over a wrong Content-Type."""
+
+import codecs
+import re
+from typing import Literal
+
+Kind = Literal["html", "markdown", "json", "xml", "text", "pdf", "zip", "binary"]
+
+HEAD_BYTES = 4096
+
+_SIGNATURES = tuple(
+    (re.compile(pattern, re.DOTALL), name)
+    for pattern, name in (
+        (rb"\x89PNG\r\n", "a PNG image"),
+        (rb"\xff\xd8\xff", "a JPEG image"),
+        (rb"GIF8[79]a", "a GIF image"),
+        (rb"RIFF....WEBP", "a WebP image"),
+        (rb"II\*\x00|MM\x00\*", "a TIFF image"),
+        (rb"\x00...ftyp(?:avif|hei[cx]|mif1)", "an AVIF or HEIF image"),
+        (rb"\x00...ftyp|\x1aE\xdf\xa3|RIFF....AVI ", "a video or audio file"),
+        (rb"ID3[\x02-\x04]|OggS\x00|fLaC[\x00\x80]|RIFF....WAVE", "an audio file"),
+        (rb"\x1f\x8b\x08", "a gzip file"),
+        (rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd", "a compressed archive"),
+        (rb"\xd0\xcf\x11\xe0", "a legacy Microsoft Office file"),
+        (rb"\x7fELF|\x00asm|MZ.\x00", "a program"),
+        (rb"wOF[F2](?:\x00|OTTO)", "a font"),
+    )
+)
+_PDF = re.compile(rb"(?:\xef\xbb\xbf)?[\s\x00]*%PDF-\d")
+# Servers sometimes print a warning ahead of the file; the binary comment tells it from a quotation.
+_PDF_AFTER_JUNK = re.compile(rb"%PDF-\d\.\d[ \r\n]+%[\x80-\xff]{4}")
+_CONTROL_BYTES = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
+_PROLOGUE = r"(?:\s|<\?.*?>|<!--.*?-->)*+"
+_HTML_DOCUMENT = re.compile(
+    _PROLOGUE + r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE | re.DOTALL
+)
+_HTML_FRAGMENT = re.compile(
+    _PROLOGUE + r"<(?:a|article|b|br|div|h[1-6]|main|meta|p|script|section|table|title|ul)[\s>/]",
+    re.IGNORECASE | re.DOTALL,
+)
+_XML_DOCUMENT = re.compile(
+    _PROLOGUE + r"<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]", flags=re.DOTALL
+)
+_JSON = re.compile(r'\s*(?:\[\s*)*(?:\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\[\s*(?:"[^"\n]*"|-?[\d.]+)\s*,)')
+_EMPTY_JSON = ("{}", "[]")
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
+
+
+def media_type(content_type: str) -> str:
+    """A Content-Type header without its parameters."""
+    return re.split("[;,]", content_type, maxsplit=1)[0].strip().lower()
+
+
+def sniff(head: bytes, content_type: str, url: str) -> Kind:
+    """Classify a body by its first `HEAD_BYTES` bytes, its declared type and its address."""
+    head = head[:HEAD_BYTES]
+    if _PDF.match(head) or _PDF_AFTER_JUNK.search(head, 0, 1024):
+        return "pdf"
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return "zip"
+    if any(signature.match(head) for signature, _ in _SIGNATURES):
+        return "binary"
+
+    wide = utf16_encoding(head)
+    text = head.decode(wide or "utf-8", "replace").lstrip("\ufeff")
+    declared = media_type(content_type)
+    is_markdown = declared in ("text/markdown", "text/x-markdown") or (
+        declared in ("text/plain", *_VAGUE_TYPES)
+        and re.split("[?#]", url, maxsplit=1)[0].lower().endswith((".md", ".markdown", ".mdx"))
+    )
+    if _HTML_DOCUMENT.match(text):
+        return "html"
+    # Real pages carry the odd control byte; compressed or packed data has one in ten.
+    if not wide and len(_CONTROL_BYTES.findall(head)) > max(2, len(head) // 50):
+        return "binary"
+    if is_markdown:
+        return "markdown"
+    if _JSON.match(text) or text.strip() in _EMPTY_JSON or declared.endswith(("/json", "+json")):
+        return "json"
+    if _XML_DOCUMENT.match(text):
+        return "xml"
+    if declared in _HTML_TYPES:
+        return "html"
+    if declared.endswith(("/xml", "+xml")) or text.startswith("<?xml"):
+        return "xml"
+    if not declared.startswith("text/") and _HTML_FRAGMENT.match(text):
+        return "html"
+    return "text"
+
+
+def describe_binary(head: bytes, content_type: str) -> str:
+    """Name a binary body for an error message, as in "a PNG image"."""
+    for signature, name in _SIGNATURES:
+        if signature.match(head):
+            return name
+    declared = media_type(content_type)
+    return f"binary data (served as {declared})" if declared else "binary data"
+
+
+def utf16_encoding(head: bytes) -> str | None:
+    """The UTF-16 codec that a byte order mark, or a NUL after each ASCII letter, points to."""
+    if head.startswith(codecs.BOM_UTF16_LE) or re.match(rb"(?:[\t\n\r -~]\x00){8}", head):
+        return "utf-16-le"
+    if head.startswith(codecs.BOM_UTF16_BE) or re.match(rb"(?:\x00[\t\n\r -~]){8}", head):
+        return "utf-16-be"
+    return None
