@@ -25,6 +25,7 @@ _NO_LANGUAGE = frozenset({
     "auto", "default", "nohighlight", "none", "plain", "plaintext", "text", "txt", "undefined",
 })  # fmt: skip
 _WRAPPER_DEPTH = 4
+_TABLE_PARTS = frozenset({"td", "tr", "tbody", "table"})
 _LEADING_BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
 
 
@@ -42,7 +43,7 @@ def code_text(root: LexborNode) -> str:
         tag = node.tag
         if tag == TEXT or tag == "br":
             if text := node.text_content if tag == TEXT else "\n":
-                if line_ended and text[0] != "\n":
+                if line_ended and (text[0] != "\n" or (tag == "br" and node.prev is None)):
                     pieces.append("\n")
                 line_ended = False
                 pieces.append(text)
@@ -86,6 +87,8 @@ def code_language(root: LexborNode) -> str:
             break
         candidates.append(node)
         node = node.parent
+        while node is not None and node.tag in _TABLE_PARTS:  # It holds the line numbers.
+            node = node.parent
     for candidate in candidates:
         if language := _declared_language(candidate):
             return "" if language in _NO_LANGUAGE else language

@@ -161,8 +161,7 @@ class _Walker:
             case "li":
                 return self._enter_item(attributes)
             case "ul" | "ol" | "menu" | "dir":
-                self._lists.append(_numbering(node, attributes) if tag == "ol" else _List(None))
-                return self._leave_list
+                return self._enter_list(node, tag, attributes)
             case "blockquote":
                 self._writer.open_quote()
                 return self._leave_container
@@ -188,6 +187,18 @@ class _Walker:
     def _leave_term(self) -> None:
         self._run.close()
         self._end_block()
+
+    def _enter_list(self, node: LexborNode, tag: str, attributes: Attributes) -> _Exit:
+        self._lists.append(_numbering(node, attributes) if tag == "ol" else _List(None))
+        if len(self._lists) > 1 and node.parent is not None and node.parent.tag in ("ul", "ol"):
+            # Editors often put a sublist after its item rather than in it.
+            self._writer.resume_item(3 if node.parent.tag == "ol" else 2)
+            return self._leave_stray_list
+        return self._leave_list
+
+    def _leave_stray_list(self) -> None:
+        self._leave_container()
+        self._lists.pop()
 
     def _enter_item(self, attributes: Attributes) -> _Exit:
         parent = self._lists[-1] if self._lists else _List(None)
@@ -273,7 +284,7 @@ class _Walker:
             case "img":
                 if image := self._targets.image(node, attributes):
                     self._add_apart(image)
-            case "math" | "mjx-container" if self._add_formula(node):
+            case "math" | "mjx-container" if self._add_formula(node) or tag == "math":
                 return None
             case "input" if self._lists and attributes.get("type") == "checkbox":
                 if "disabled" in attributes and not run.has_content:

@@ -1,18 +1,23 @@
 """Inline marks, written by markdownify."""
 
-from bs4 import NavigableString, Tag
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
 from markdownify import MarkdownConverter
+
+_Rule = Callable[[Mapping[str, str], str, frozenset[str]], str]
 
 
 class Marks(MarkdownConverter):
+    if TYPE_CHECKING:  # Public in markdownify, but missing from its stubs.
+
+        def get_conv_fn_cached(self, tag_name: str) -> _Rule: ...
+
     def __init__(self) -> None:
         super().__init__(sub_symbol="<sub>", sup_symbol="<sup>")
 
     def wrap(self, tag: str, markdown: str, href: str = "") -> str:
         """`markdown` as the content of an `a`, `b`, `i`, `del`, `sub`, `sup` or `code`."""
-        element = Tag(name=tag, attrs={"href": href})
-        element.append(NavigableString(markdown))
-        return self.process_tag(element, parent_tags=set())  # type: ignore
-
-    def escape(self, text: str, parent_tags: set[str]) -> str:
-        return text
+        # The rule is called directly: even a one-element soup for each mark doubles the time of
+        # the whole conversion, from under three lexbor parses of the page to over five.
+        return self.get_conv_fn_cached(tag)({"href": href}, markdown, frozenset())

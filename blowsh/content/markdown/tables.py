@@ -112,7 +112,7 @@ def data_grid(table: LexborNode) -> Grid | None:
 def table_markdown(grid: Grid, cell_markdown: Callable[[LexborNode], str]) -> str:
     """A pipe table, without its empty rows and columns."""
     texts: dict[int, str] = {}
-    rows = []
+    rows: list[list[str]] = []
     has_header = False
     for cells in grid:
         row = []

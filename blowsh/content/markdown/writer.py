@@ -37,6 +37,9 @@ class BlockWriter:
     def open_item(self, marker: str, *, tight: bool = True) -> None:
         self._open(_Container("list", marker, " " * len(marker), tight))
 
+    def resume_item(self, indent: int) -> None:
+        self._open(_Container("list", "- ", " " * indent, started=bool(self._group)))
+
     def open_footnote(self, label: str) -> None:
         self._open(_Container("list", f"[^{label}]: ", "    ", tight=True))
 
