@@ -7,8 +7,9 @@ from blowsh.content.html.challenges import find_challenge, may_be_wall
 from blowsh.content.html.head import read_head
 from blowsh.content.html.layout import Layout, lay_out
 from blowsh.content.html.links import find_anchors, find_base_url, find_links
-from blowsh.content.html.main_content import keep_main_content
+from blowsh.content.html.main_content import choose_runs
 from blowsh.content.html.plain import plain_blocks
+from blowsh.content.html.pruning import prune
 from blowsh.content.html.selection import not_found, select
 from blowsh.content.html.shells import find_shell, loading_warning, may_be_shell
 from blowsh.content.html.source import source_block
@@ -53,7 +54,7 @@ def read_html(html: str, *, url: str, form: Form, selector: str | None, rendered
     elif form == "plain":
         blocks = text_blocks
     else:
-        keep_main_content(layout, title)
+        prune(layout, choose_runs(layout, title.heading))
         blocks = put_title_first(to_blocks(roots, base_url), title.text)
 
     return Document(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from selectolax.lexbor import LexborNode
 
-from blowsh.content.html.placeholders import is_placeholder
+from blowsh.content.html.placeholders import is_loading, is_placeholder
 from blowsh.content.html.tree import attribute, one_line, outermost
 
 HIDDEN_MARK = "data-blowsh-hidden"
@@ -51,8 +51,15 @@ def remove_invisible(roots: Sequence[LexborNode], *, rendered: bool) -> None:
         hidden = _hidden_below(root, rendered)
         if not rendered and root.tag == "body" and (awaited := _awaited(root, outermost(hidden))):
             hidden = [node for node in hidden if node.mem_id not in awaited]
+            hidden += _placeholders(root)
         for node in hidden:
             node.decompose(recursive=False)
+
+
+def _placeholders(body: LexborNode) -> list[LexborNode]:
+    """The "Loading" that the script would have taken away."""
+    texts = (node for node in body.traverse(include_text=True) if node.is_text_node)
+    return [node for node in texts if is_loading(one_line(node.text_content or ""))][:1]
 
 
 def _hidden_below(root: LexborNode, rendered: bool) -> list[LexborNode]:
