@@ -1,6 +1,7 @@
 """The exact text and the language of code, whichever highlighter dressed it up."""
 
 import re
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -33,6 +34,7 @@ def code_text(root: LexborNode) -> str:
     """The code as it would be copied, without blank lines before or space after."""
     pieces: list[str] = []
     line_ended = False  # Highlighters end a line with an element, a newline, or both.
+    numbered_lines = 0
     pending: list[tuple[LexborNode | None, bool]] = []
     node = root.first_child
     while node is not None or pending:
@@ -49,7 +51,9 @@ def code_text(root: LexborNode) -> str:
                 pieces.append(text)
         elif tag not in SKIPPED and tag != "button":
             classes = (node.attributes.get("class") or "").split()
-            if _FURNITURE_WITHIN.isdisjoint(classes) or tag == "code":
+            if tag == "div" and _is_number_cell(node, numbered_lines + 1):
+                numbered_lines += 1
+            elif _FURNITURE_WITHIN.isdisjoint(classes) or tag == "code":
                 is_line = tag in BLOCKS or not _LINES.isdisjoint(classes)
                 child = node.first_child
                 if is_line and pieces and pieces[-1][-1] != "\n":
@@ -63,6 +67,15 @@ def code_text(root: LexborNode) -> str:
         node = node.next
     code = "".join(pieces).replace("\xa0", " ").replace("\u200b", "").replace("\r\n", "\n")
     return _LEADING_BLANK_LINES.sub("", code.rstrip(), count=1)
+
+
+def _is_number_cell(node: LexborNode, number: int) -> bool:
+    """Whether this is the next line's number, in a row that it shares only with that line."""
+    text, row = node.last_child, node.parent
+    if text is None or text.text_content != str(number) or row is None or row.tag != "div":
+        return False
+    cells = list(islice((cell for cell in row.iter() if cell.tag not in SKIPPED), 3))
+    return len(cells) == 2 and cells[0].mem_id == node.mem_id
 
 
 def _is_blank_line(node: LexborNode, classes: list[str], line_ended: bool) -> bool:

@@ -22,7 +22,7 @@ _RULES = re.compile(r"^[ \t|:=*_-]++$", re.MULTILINE)
 _TABLE_ROW = re.compile(r"^\|.*", re.MULTILINE)
 _EMPHASIS = (
     re.compile(r"(?<!\*)\*++(?=\S)|(?<=[^\s*])\*++|~~"),
-    re.compile(r"(?<!\w)_{1,3}+(?=\S)((?:[^_\n]|(?<=[^\W_])_(?=[^\W_]))++)_{1,3}(?!\w)"),
+    re.compile(r"(?<!\w)_{1,3}+(?=\S)((?:[^_\n]|(?<=[^\W_])_(?=[^\W_]))++)(?<! )_{1,3}(?!\w)"),
 )
 _FOOTNOTE_MARK = re.compile(r"\[\^[\w-]+\]:?")
 _HELD = re.compile("\0(\\d+)\0")
