@@ -52,7 +52,7 @@ TARGETS = [
     ('<img alt="" src=/d.png><img src=/t.gif width=1 height=1><img src="data:image/png,x">', ""),
 ]
 CODE = [
-    ("<pre><div><div>1</div><div>a</div></div></pre>", "```\na\n```"),
+    ("<pre><div><span>1</span><div>a</div></div></pre>", "```\na\n```"),
     ("<pre><div>1</div><div>2</div></pre>", "```\n1\n2\n```"),
     ("<pre><span>import</span><span> </span><span>json</span></pre>", "```\nimport json\n```"),
     ("<pre><code class=language-md>  a\n\n```</code></pre>", "````md\n  a\n\n```\n````"),

@@ -51,7 +51,7 @@ def code_text(root: LexborNode) -> str:
                 pieces.append(text)
         elif tag not in SKIPPED and tag != "button":
             classes = (node.attributes.get("class") or "").split()
-            if tag == "div" and _is_number_cell(node, numbered_lines + 1):
+            if _is_number_cell(node, numbered_lines + 1):
                 numbered_lines += 1
             elif _FURNITURE_WITHIN.isdisjoint(classes) or tag == "code":
                 is_line = tag in BLOCKS or not _LINES.isdisjoint(classes)
@@ -75,7 +75,7 @@ def _is_number_cell(node: LexborNode, number: int) -> bool:
     if text is None or text.text_content != str(number) or row is None or row.tag != "div":
         return False
     cells = list(islice((cell for cell in row.iter() if cell.tag not in SKIPPED), 3))
-    return len(cells) == 2 and cells[0].mem_id == node.mem_id
+    return len(cells) == 2 and cells[0].mem_id == node.mem_id and cells[1].tag == "div"
 
 
 def _is_blank_line(node: LexborNode, classes: list[str], line_ended: bool) -> bool:
