@@ -96,6 +96,8 @@ def make_example(sample: Sample) -> Example:
     found = sum(len(run) * label for run, label in zip(runs, labels, strict=True))
     # Pages count about equally, as in the scores. One whose labels are not in it teaches nothing.
     scale = 300 / (size + 200) if found > size / 2 > 0 else 0
+    if sample.corpus == "articles":
+        scale *= 2  # The smaller corpus, and the more strictly labelled.
     weights = [min(len(run) + 1, 150) * scale for run in runs]
     rows = describe_runs(layout, box_names(layout), title.heading) if runs else []
     return Example(sample, layout, title, rows, labels, weights)

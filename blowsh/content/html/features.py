@@ -1,5 +1,6 @@
 """The numbers that describe each run of text to the model. Retrain after any change here."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
@@ -13,6 +14,20 @@ _NO_SUCH_ANCESTOR = 2.0
 _TAG_CODES = {"p": 1, "pre": 2, "blockquote": 3, "dd": 4, "dt": 4, "td": 5, "th": 5, "li": 6}
 _SENTENCE_ENDS = tuple('.!?:"”。！？')
 _REGION_SIZES = (200, 1000, 4000)
+_OWN_FEATURES = 11
+_PAGE_FEATURES = 8
+"""How many features at the start and at the end of a row the second opinion also sees."""
+_CUE_CHARS = 200
+# Wording that marks furniture on any site, by kind: onward reading, appeals, credits, replies.
+_CUES = re.compile(
+    r"\b(?:(related|read (?:more|next|also)|see also|also (?:read|like)|recommended|popular"
+    r"|trending|more (?:from|on|stories)|latest|previous|next (?:post|article)|must)"
+    r"|(advertisement|subscribe|newsletters?|sign (?:up|in)|log ?in|follow us|share|click|cookies"
+    r"|facebook|twitter|contact us|privacy|add to)"
+    r"|(getty|reuters|photo|image|credit|copyright|rights reserved|published|updated|posted"
+    r"|reporting by|tags?|min read|\d\d:\d\d|ago)"
+    r"|(comments?|repl(?:y|ies)|joined|posts|quote|likes?|reviews?))\b"
+)
 
 
 def describe_runs(layout: Layout, names: list[str], title: Box | None) -> list[Row]:
@@ -23,6 +38,7 @@ def describe_runs(layout: Layout, names: list[str], title: Box | None) -> list[R
     proses = [max(0, size - run.link_chars - 40) for size, run in zip(sizes, runs, strict=True)]
     chars, prose = _sums(sizes), _sums(proses)
     linked = _sums(run.link_chars for run in runs)
+    cues = [_cue(run.text) for run in runs]
     all_chars, all_prose = chars[-1] + 1, prose[-1] + 1
     roles = box_roles(layout, names)
     core = _densest_box(layout, proses)
@@ -39,7 +55,7 @@ def describe_runs(layout: Layout, names: list[str], title: Box | None) -> list[R
         if parent < 0:
             paths.append(0)
             ancestry.append((_NO_SUCH_ANCESTOR,) * len(ROLES))
-            surroundings.append((0, 1, 1, 1, 1, 0, 0, 1, 0, 0))
+            surroundings.append((0, 1, 1, 1, 1, 0, 0, 1, 0, 0, 0))
             continue
         paths.append(hash((styles[parent], styles[index])))
         inherited, around = ancestry[parent], surroundings[parent]
@@ -65,6 +81,7 @@ def describe_runs(layout: Layout, names: list[str], title: Box | None) -> list[R
                 style_count[styles[index]] if is_group else around[7],
                 (linked[end] - linked[start]) / size if size > 600 else around[8],
                 prose_size / size if size > 600 else around[9],
+                (cues[start] or around[10]) if is_group and not holds_core else around[10],
             )
         ancestry.append(inherited)
         surroundings.append(around)
@@ -79,6 +96,7 @@ def describe_runs(layout: Layout, names: list[str], title: Box | None) -> list[R
         all_prose,
         all_prose / all_chars,
         (prose[core.end] - prose[core.start]) / all_prose,
+        max(path_prose.values()) / all_prose,
         *(role_counts[ROLES.index(role)] / len(runs) for role in ("post", "item", "docs", "main")),
     )
 
@@ -96,14 +114,17 @@ def describe_runs(layout: Layout, names: list[str], title: Box | None) -> list[R
                 repeats[text],
                 _TAG_CODES.get(tag, 7),
                 HEADING_LEVELS.get(tag, 0),
+                cues[index],
+                path_prose[paths[run.box]] / all_prose,
+                min(0, index - core.start) or max(0, index + 1 - core.end),
+                sum(map(str.isdigit, text[:20])),
+                len(run.nodes),
                 prose[index] - prose[before],
                 prose[after] - prose[index + 1],
                 (linked[after] - linked[before]) / (chars[after] - chars[before]),
                 prose[index] / all_prose,
                 chars[index] / all_chars,
                 index - title_at if title else 10_000,
-                min(0, index - core.start) or max(0, index + 1 - core.end),
-                path_prose[paths[run.box]] / all_prose,
                 path_runs[paths[run.box]],
                 *surroundings[run.box],
                 *ancestry[run.box],
@@ -143,10 +164,16 @@ def describe_context(layout: Layout, rows: list[Row], chances: Sequence[float]) 
                 all_kept,
                 all_kept / (chars[-1] + 1),
                 *regions[run.box],
-                *rows[index][:8],
+                *rows[index][:_OWN_FEATURES],
+                *rows[index][-_PAGE_FEATURES:],
             )
         )
     return context
+
+
+def _cue(text: str) -> int:
+    match = _CUES.search(text.lower()) if len(text) <= _CUE_CHARS else None
+    return (match.lastindex or 0) if match else 0
 
 
 def _sums(values: Iterable[float]) -> list[float]:

@@ -10,6 +10,7 @@ from blowsh.content.html.tree import attribute, one_line
 
 _MAX_TEXT_CHARS = 200
 _WEB_URL = re.compile(r"https?://[^/?#\s]", re.IGNORECASE)
+_ORDINARY_URL = re.compile(r"https?://[a-z0-9][a-z0-9.:-]*(?:[/?#]|$)")
 _IGNORED_IN_URLS = re.compile(r"[\t\n\r]")
 
 
@@ -37,7 +38,7 @@ def find_links(tree: LexborHTMLParser, base_url: str) -> tuple[Link, ...]:
         # Most links need none of `urljoin`, which costs more than the rest of this loop.
         is_simple = "/." not in href and " " not in href and href.isprintable()
         url: str | None
-        if is_simple and _WEB_URL.match(href):
+        if is_simple and _ORDINARY_URL.match(href):
             url = href
         elif is_simple and origin and href[0] == "/" and not href.startswith("//"):
             url = origin + href

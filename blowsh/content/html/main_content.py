@@ -8,8 +8,6 @@ from blowsh.content.html.frame import frame_runs
 from blowsh.content.html.layout import HEADING_LEVELS, Box, Layout
 from blowsh.content.html.roles import box_names
 
-# Below one half, because a lost sentence is worse than a stray one.
-_KEEP_CHANCE = 0.4
 _RECOVERY_CHANCES = (0.25, 0.1)
 _MIN_KEPT_CHARS = 300
 _MAX_SIMPLE_PAGE_CLASSES = 12
@@ -32,8 +30,16 @@ def choose_runs(
         keep = _likely_runs(layout, names, [in_context.chance(row) for row in context])
         _complete_structures(layout, names, keep)
     if title:
-        _keep_whole(title, keep)
+        _keep_whole(_title_block(layout, title), keep)
     return keep
+
+
+def _title_block(layout: Layout, title: Box) -> Box:
+    """The title with its subtitle, where a header holds those and nothing else."""
+    parent = layout.boxes[title.parent]
+    is_pair = parent.tag in ("header", "hgroup") and parent.end - parent.start == 2
+    is_subtitle = is_pair and layout.boxes[layout.runs[parent.end - 1].box].tag == "p"
+    return parent if is_subtitle else title
 
 
 def _is_simple(layout: Layout, names: list[str]) -> bool:
@@ -56,11 +62,20 @@ def _outside_frame(layout: Layout, names: list[str]) -> list[bool]:
 
 
 def _likely_runs(layout: Layout, names: list[str], chances: list[float]) -> list[bool]:
-    for least in (_KEEP_CHANCE, *_RECOVERY_CHANCES):
+    for least in (_cut_off(layout, chances), *_RECOVERY_CHANCES):
         keep = [chance >= least for chance in chances]
         if _kept_chars(layout, keep) >= _MIN_KEPT_CHARS:
             return keep
     return _outside_frame(layout, names)
+
+
+def _cut_off(layout: Layout, chances: list[float]) -> float:
+    """The chance that gives the best expected F1. An unsure model keeps more."""
+    ranked = sorted(zip(chances, (len(run.text) for run in layout.runs), strict=True), reverse=True)
+    expected = sum(chance * size for chance, size in ranked)
+    found = accumulate(chance * size for chance, size in ranked)
+    taken = accumulate(size for _, size in ranked)
+    return max(hits / (size + expected) for hits, size in zip(found, taken, strict=True))
 
 
 def _complete_structures(layout: Layout, names: list[str], keep: list[bool]) -> None:

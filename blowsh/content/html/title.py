@@ -44,6 +44,8 @@ def find_title(head: Head, layout: Layout) -> Title:
             score = score if score > 0.7 else 0
         elif _is_site_name(box, text, parts, head.site_name):
             score = 0 if declared else 0.01
+        elif len(parts) > 1 and text == parts[-1]:
+            score = 0.7  # Possibly the site's name: any heading that matches the rest wins.
         else:
             score += 0.5
         if score > best_score:
