@@ -8,10 +8,12 @@ from blowsh.content.html.frame import frame_runs
 from blowsh.content.html.layout import HEADING_LEVELS, Box, Layout
 from blowsh.content.html.roles import box_names
 
+_MIN_CUT_OFF = 0.35
 _RECOVERY_CHANCES = (0.25, 0.1)
 _MIN_KEPT_CHARS = 300
 _MAX_SIMPLE_PAGE_CLASSES = 12
 _MAX_SIMPLE_PAGE_CHARS = 600
+_INTRODUCING_TAGS = frozenset({*HEADING_LEVELS, "dt", "summary"})
 _BODY_SHARE = 0.9
 _MIN_MANUAL_CODE_BLOCKS = 2
 
@@ -28,7 +30,9 @@ def choose_runs(
         rows = describe_runs(layout, names, title)
         context = describe_context(layout, rows, [alone.chance(row) for row in rows])
         keep = _likely_runs(layout, names, [in_context.chance(row) for row in context])
-        _complete_structures(layout, names, keep)
+        in_frame = frame_runs(layout, names)
+        _drop_frame_around_main(layout, names, in_frame, keep)
+        _complete_structures(layout, in_frame, keep)
     if title:
         _keep_whole(_title_block(layout, title), keep)
     return keep
@@ -38,7 +42,7 @@ def _title_block(layout: Layout, title: Box) -> Box:
     """The title with its subtitle, where a header holds those and nothing else."""
     parent = layout.boxes[title.parent]
     is_pair = parent.tag in ("header", "hgroup") and parent.end - parent.start == 2
-    is_subtitle = is_pair and layout.boxes[layout.runs[parent.end - 1].box].tag == "p"
+    is_subtitle = is_pair and _tag_at(layout, parent.end - 1) == "p"
     return parent if is_subtitle else title
 
 
@@ -75,20 +79,36 @@ def _cut_off(layout: Layout, chances: list[float]) -> float:
     expected = sum(chance * size for chance, size in ranked)
     found = accumulate(chance * size for chance, size in ranked)
     taken = accumulate(size for _, size in ranked)
-    return max(hits / (size + expected) for hits, size in zip(found, taken, strict=True))
+    half_f1 = max(hits / (size + expected) for hits, size in zip(found, taken, strict=True))
+    return max(half_f1, _MIN_CUT_OFF)
 
 
-def _complete_structures(layout: Layout, names: list[str], keep: list[bool]) -> None:
+def _drop_frame_around_main(
+    layout: Layout, names: list[str], in_frame: list[bool], keep: list[bool]
+) -> None:
+    """Where the page marks both its main part and its frame, believe it."""
+    for box, name in zip(layout.boxes, names, strict=True):
+        if box.tag == "main" or name.endswith(" main"):
+            if any(keep[box.start : box.end]):
+                for index in (*range(box.start), *range(box.end, len(keep))):
+                    keep[index] = keep[index] and not in_frame[index]
+            return
+
+
+def _complete_structures(layout: Layout, in_frame: list[bool], keep: list[bool]) -> None:
     """Keep tables and lists whole, and the code and headings that lie within the kept text."""
     sizes = [len(run.text) for run in layout.runs]
     chars = list(accumulate(sizes, initial=0))
     kept = list(accumulate((size * k for size, k in zip(sizes, keep, strict=True)), initial=0))
-    body = [b for b in layout.boxes if kept[b.end] - kept[b.start] >= _BODY_SHARE * kept[-1]][-1]
+    holders = [b for b in layout.boxes if kept[b.end] - kept[b.start] >= _BODY_SHARE * kept[-1]]
+    body = holders[-1]
     inside = [box for box in layout.boxes if body.start <= box.start < box.end <= body.end]
-    in_frame = frame_runs(layout, names)
 
     # In a manual every short line counts, so gaps in the kept text are filled.
     if sum(box.tag in ("pre", "dt") for box in inside) >= _MIN_MANUAL_CODE_BLOCKS:
+        # Documentation generators wrap the text in a <section> that opens with its title.
+        titled = (b for b in holders if b.tag == "section" and _tag_at(layout, b.start) == "h1")
+        body = next(titled, body)
         _fill_manual(layout, body, in_frame, keep)
 
     for box in layout.boxes:
@@ -107,7 +127,7 @@ def _complete_structures(layout: Layout, names: list[str], keep: list[bool]) -> 
             _keep_whole(box, keep)
 
     for box in reversed(layout.boxes):
-        is_heading = box.tag in HEADING_LEVELS and box.start < box.end
+        is_heading = box.tag in _INTRODUCING_TAGS and box.start < box.end
         if is_heading and box.end < len(keep) and keep[box.end] and not in_frame[box.start]:
             _keep_whole(box, keep)
 
@@ -123,7 +143,14 @@ def _fill_manual(layout: Layout, body: Box, in_frame: list[bool], keep: list[boo
 
 
 def _is_data_table(table: Box) -> bool:
-    return table.node.css_first("td :is(table, form, h1, h2), td div div") is None
+    signs_of_layout = "td table, td form, td h1, td h2"
+    if table.node.css_first("thead") is None:
+        signs_of_layout += ", td div div"
+    return table.node.css_first(signs_of_layout) is None
+
+
+def _tag_at(layout: Layout, run: int) -> str:
+    return layout.boxes[layout.runs[run].box].tag
 
 
 def _keep_whole(box: Box, keep: list[bool]) -> None:

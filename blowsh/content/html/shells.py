@@ -13,6 +13,7 @@ MAX_SHELL_CHARS = 200
 """With more text of its own than this, a page is worth reading as it is."""
 
 _MAX_CAPTION_CHARS = 80
+_MAX_SLOTS_EXAMINED = 500
 _MIN_PLACEHOLDERS_TO_WARN = 3
 _FRAME_TAGS = frozenset({"nav", "header", "footer", "aside", "dialog"})
 _FRAME_NAME = re.compile(
@@ -148,7 +149,7 @@ def _has_slot_for(scripts: list[str], tree: LexborHTMLParser, prose_chars: int) 
     writers = [script for script in scripts if _WRITES_PAGE.search(script)]
     if writers and not prose_chars:
         return True
-    for node in tree.css("body *"):
+    for node in tree.css("body *")[:_MAX_SLOTS_EXAMINED]:
         tag = node.tag or ""
         if "-" in tag and _is_empty(node):
             return True
