@@ -58,7 +58,8 @@ def put_title_first(blocks: list[Block], title: str) -> list[Block]:
         return blocks
     wanted = _words(title)
     for index, block in enumerate(blocks):
-        is_candidate = block.level == 1 or (index < 3 and block.kind in ("heading", "paragraph"))
+        is_opening = index < 3 and block.kind in ("heading", "paragraph")
+        is_candidate = is_opening or block.level == 1 or (block.level == 2 and index < 10)
         if is_candidate and _words(plain(block.text)) == wanted:
             if block.kind == "heading":
                 top = replace(block, text="#" + block.text.lstrip("#"), level=1)
