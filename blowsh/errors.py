@@ -1,5 +1,6 @@
 """The one error a call can end with, and the one that stops start-up."""
 
+import logging
 from typing import Literal
 
 Code = Literal[
@@ -47,6 +48,11 @@ class FetchError(BlowshError):
         self.retryable = retryable
         self.status = status
 
+    def as_dict(self) -> dict[str, object]:
+        return {
+            name: getattr(self, name) for name in ("code", "cause", "hint", "retryable", "status")
+        }
+
     def __str__(self) -> str:
         cause = brief(self.cause, 600).rstrip(".")
         if self.status is not None and f"HTTP {self.status}" not in cause:
@@ -59,3 +65,13 @@ def brief(text: str, limit: int = 200) -> str:
     """Outside text made fit for a message: one printable line of bounded length."""
     line = "".join(c for c in " ".join(text[: limit * 4].split()) if c.isprintable())
     return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def unexpected(error: Exception) -> FetchError:
+    """A bug, logged with its traceback and reported like any other failure."""
+    logging.getLogger("blowsh").error("unexpected failure", exc_info=error)
+    return FetchError(
+        "internal_error",
+        f"blowsh failed unexpectedly ({type(error).__name__}: {brief(str(error))})",
+        "Try another `type` or `tier`, and report this as a bug",
+    )

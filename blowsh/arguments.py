@@ -1,0 +1,89 @@
+"""Checking a call's arguments, the same way for every face.
+
+Clients and models are loose with types: numbers, booleans and arrays arrive as strings, and unset
+options arrive as null, "" or 0. All of that is accepted. A name or value that is wrong is not.
+"""
+
+import difflib
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from blowsh.errors import FetchError, brief
+
+Schema = dict[str, Any]
+_PORTABLE_KEYWORDS = ("type", "enum", "minimum", "maximum", "maxItems", "items", "description")
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        properties = cls.input_schema()["properties"]
+        values = {}
+        for name, value in given.items():
+            if name not in properties:
+                raise _unknown(name, list(properties))
+            if not _is_unset(value, properties[name]):
+                values[name] = _loosened(value, properties[name])
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problems = "; ".join(_describe(dict(problem)) for problem in error.errors()[:3])
+            raise FetchError("invalid_argument", problems, "Correct it and call again") from None
+
+    @classmethod
+    @cache
+    def input_schema(cls) -> Schema:
+        """JSON Schema in the subset that every client accepts."""
+        full = cls.model_json_schema()
+        properties = {name: _portable(schema) for name, schema in full["properties"].items()}
+        return {"type": "object", "properties": properties, "required": full.get("required", [])}
+
+
+def _portable(schema: Schema) -> Schema:
+    merged = schema | next(iter(schema.get("anyOf", [])), {})
+    kept = {keyword: merged[keyword] for keyword in _PORTABLE_KEYWORDS if keyword in merged}
+    return kept | {"items": _portable(kept["items"])} if "items" in kept else kept
+
+
+def _is_unset(value: Any, schema: Schema) -> bool:
+    if value is None or value == [] or (isinstance(value, str) and not value.strip()):
+        return True
+    return value in (0, "0") and (schema.get("minimum", 0) > 0 or "enum" in schema)
+
+
+def _loosened(value: Any, schema: Schema) -> Any:
+    if "enum" in schema and isinstance(value, str | int):
+        return str(value).strip().lower()
+    if schema["type"] == "array" and isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            if isinstance(items := json.loads(value), list):
+                return items
+        return [value]
+    return value
+
+
+def _unknown(name: str, known: list[str]) -> FetchError:
+    near = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.5)
+    guess = f"Did you mean `{near[0]}`? " if near else ""
+    return FetchError(
+        "invalid_argument",
+        f"there is no argument `{brief(name, 60)}`",
+        f"{guess}The arguments are {', '.join(known)}",
+    )
+
+
+def _describe(problem: dict[str, Any]) -> str:
+    message = problem["msg"].removeprefix("Value error, ")
+    if not problem["loc"]:
+        return str(message)
+    name = problem["loc"][0]
+    if problem["type"] == "missing":
+        return f"`{name}` is required"
+    return f"`{name}` {message.removeprefix('Input ')}, got {brief(repr(problem['input']), 60)}"

@@ -1,0 +1,19 @@
+"""Failures of the browser that its callers handle, as opposed to report."""
+
+from blowsh.errors import BlowshError
+
+
+class BrowserFault(BlowshError):
+    """Firefox crashed or hung. A fresh one may succeed."""
+
+
+class BrowshFault(BlowshError):
+    """Browsh did not deliver. Firefox may still be read directly."""
+
+
+class NotHtml(BlowshError):
+    """The address holds a file, which the HTTP tier reads better than a browser."""
+
+
+class CommandFailed(BlowshError):
+    """Firefox answered a WebDriver command with an error."""

@@ -1,0 +1,164 @@
+"""A running headless Firefox and its WebDriver session."""
+
+import asyncio
+import json
+from collections.abc import Coroutine
+from contextlib import suppress
+from http.cookiejar import Cookie
+from pathlib import Path
+from typing import Any
+
+from blowsh.browser import scripts
+from blowsh.browser.bidi import Bidi, Json
+from blowsh.browser.faults import BrowserFault, CommandFailed
+from blowsh.browser.processes import Child, Processes
+from blowsh.browser.tab import Tab
+
+START_TIMEOUT_S = 40
+_EVENTS = (
+    "browsingContext.contextCreated",
+    "browsingContext.contextDestroyed",
+    "network.beforeRequestSent",
+    "network.responseStarted",
+    "network.responseCompleted",
+    "network.fetchError",
+    "network.authRequired",
+)
+_ENVIRONMENT = (
+    ("MOZ_CRASHREPORTER_DISABLE", "1"),
+    # Without this a release build ignores the preference that silences Remote Settings.
+    ("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1"),
+)
+
+
+class Firefox:
+    bidi: Bidi
+    port: int
+
+    def __init__(self, processes: Processes, program: Path, profile: Path) -> None:
+        self.suspect = False
+        """Set when a tab would not close or reset: its process may be stuck."""
+        self._profile = profile
+        self._tabs: dict[str, Tab] = {}
+        self._expected: dict[str, asyncio.Future[Tab]] = {}
+        self._chores: set[asyncio.Task[None]] = set()
+        self._connected = False
+        command = (program, "--headless", "--no-remote", "--profile", profile)
+        self._child: Child = processes.spawn(
+            "firefox", (*command, "--remote-debugging-port", "0"), dict(_ENVIRONMENT)
+        )
+
+    @property
+    def healthy(self) -> bool:
+        return self.bidi.connected and not self.suspect
+
+    async def connect(self, cookies: list[Cookie]) -> None:
+        try:
+            async with asyncio.timeout(START_TIMEOUT_S):
+                self.port = await self._announced_port()
+                self.bidi = await Bidi.open(self.port, self._on_event)
+                self._connected = True
+                prompts = {
+                    "unhandledPromptBehavior": {"default": "dismiss", "beforeUnload": "accept"}
+                }
+                await self.bidi.send(
+                    "session.new", {"capabilities": {"alwaysMatch": prompts}}, None
+                )
+        except TimeoutError:
+            raise BrowserFault(
+                self._start_failure(f"did not start in {START_TIMEOUT_S} s")
+            ) from None
+        await self.bidi.send("session.subscribe", {"events": _EVENTS})
+        await self.bidi.send("network.addIntercept", {"phases": ["authRequired"]})
+        await self.preload("watch")
+        with suppress(CommandFailed):  # Older releases save downloads in the throw-away home.
+            await self.bidi.send(
+                "browser.setDownloadBehavior", {"downloadBehavior": {"type": "denied"}}
+            )
+        for cookie in cookies:
+            with suppress(CommandFailed):  # One that Firefox rejects must not stop the rest.
+                await self.bidi.send("storage.setCookie", {"cookie": _bidi_cookie(cookie)})
+
+    async def preload(self, script: str) -> None:
+        await self.bidi.send(
+            "script.addPreloadScript", {"functionDeclaration": scripts.source(script)}
+        )
+
+    async def new_tab(self) -> Tab:
+        created = await self.bidi.send(
+            "browsingContext.create", {"type": "tab", "background": True}
+        )
+        return self._tab(created["context"])
+
+    def expect_tab(self, url: str) -> asyncio.Future[Tab]:
+        """The tab, opened by someone else, that will ask for `url`."""
+        self._expected[url] = future = asyncio.get_running_loop().create_future()
+        future.add_done_callback(lambda _: self._expected.pop(url))
+        return future
+
+    def close_tab(self, tab: Tab) -> None:
+        if not tab.closed:
+            self.in_background(self.bidi.send("browsingContext.close", {"context": tab.context}))
+
+    def in_background(self, work: Coroutine[Any, Any, object]) -> None:
+        """Finish `work` even if the call that started it is cancelled."""
+
+        async def chore() -> None:
+            try:
+                with suppress(CommandFailed):
+                    await work
+            except BrowserFault:
+                self.suspect = True
+
+        task = asyncio.create_task(chore())
+        self._chores.add(task)
+        task.add_done_callback(self._chores.discard)
+
+    async def aclose(self) -> None:
+        if self._connected:
+            await self.bidi.aclose()
+        await asyncio.gather(*self._chores)
+
+    async def _announced_port(self) -> int:
+        while self._child.alive:
+            with suppress(OSError, ValueError):
+                announcement = (self._profile / "WebDriverBiDiServer.json").read_bytes()
+                return int(json.loads(announcement)["ws_port"])
+            await asyncio.sleep(0.02)
+        raise BrowserFault(self._start_failure("exited at start-up"))
+
+    def _start_failure(self, what: str) -> str:
+        return f"Firefox {what}; it printed: {self._child.last_words() or 'nothing'}"
+
+    def _tab(self, context: str) -> Tab:
+        return self._tabs.setdefault(context, Tab(self.bidi, context))
+
+    def _on_event(self, event: str, details: Json) -> None:
+        context = details.get("context") or ""
+        if event == "browsingContext.contextCreated":
+            if details["parent"] is None and details.get("originalOpener"):
+                self.close_tab(Tab(self.bidi, context))
+        elif event == "browsingContext.contextDestroyed":
+            if context in self._tabs:
+                self._tabs.pop(context).closed = True
+        elif event == "network.authRequired":
+            # Declining the password prompt shows the 401 that lies behind it.
+            answer = {"request": details["request"]["request"], "action": "cancel"}
+            self.in_background(self.bidi.send("network.continueWithAuth", answer))
+        elif (waiting := self._expected.get(details["request"]["url"])) and not waiting.done():
+            if event in ("network.responseCompleted", "network.fetchError"):
+                waiting.set_result(self._tab(context))
+        elif tab := self._tabs.get(context):
+            tab.note(event, details)
+
+
+def _bidi_cookie(cookie: Cookie) -> Json:
+    return {
+        "name": cookie.name,
+        "value": {"type": "string", "value": cookie.value},
+        "domain": cookie.domain,
+        "path": cookie.path,
+        "secure": cookie.secure,
+        "httpOnly": cookie.has_nonstandard_attr("HttpOnly"),
+        "sameSite": "lax",
+    }

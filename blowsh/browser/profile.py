@@ -1,0 +1,120 @@
+"""The preferences of a throw-away Firefox profile."""
+
+import json
+from pathlib import Path
+
+Preferences = dict[str, object]
+
+
+def write_profile(folder: Path, *, proxy_port: int, user_agent: str | None, browsh: bool) -> None:
+    preferences = _one_way_out(proxy_port) | _no_background_traffic() | _unattended() | _lean()
+    if user_agent:
+        preferences["general.useragent.override"] = user_agent
+    if browsh:
+        preferences |= _nine_pixel_cells()
+    folder.mkdir(exist_ok=True)
+    lines = (f"user_pref({json.dumps(k)}, {json.dumps(v)});\n" for k, v in preferences.items())
+    (folder / "user.js").write_text("".join(lines), encoding="utf-8")
+
+
+def _off(names: str) -> Preferences:
+    return dict.fromkeys(names.split(), False)
+
+
+def _one_way_out(proxy_port: int) -> Preferences:
+    """Everything goes to the egress proxy by name, and whatever could go round it is off."""
+    return {
+        "network.proxy.type": 1,
+        "network.proxy.socks": "127.0.0.1",
+        "network.proxy.socks_port": proxy_port,
+        "network.proxy.socks_version": 5,
+        "network.proxy.socks_remote_dns": True,
+        "network.proxy.socks5_remote_dns": True,
+        "network.proxy.allow_hijacking_localhost": True,
+        "network.proxy.no_proxies_on": "",
+        "network.trr.mode": 5,
+        "network.dns.disablePrefetch": True,
+        "network.http.speculative-parallel-limit": 0,
+    } | _off("""
+        network.proxy.failover_direct network.proxy.allow_bypass media.peerconnection.enabled
+        network.http.http3.enable network.webtransport.enabled network.http.altsvc.enabled
+        network.prefetch-next network.predictor.enabled network.preconnect
+        network.dns.native_https_query dom.security.https_first dom.security.https_first_pbm
+        network.lna.enabled browser.fixup.alternate.enabled keyword.enabled
+    """)
+
+
+def _no_background_traffic() -> Preferences:
+    """WebDriver switches off much of this too, but only after start-up has begun."""
+    return {
+        "services.settings.server": "data:,#remote-settings-dummy/v1",
+        "browser.region.network.url": "",
+        "media.gmp-manager.url": "data:,",
+        "browser.safebrowsing.provider.mozilla.updateURL": "",
+        "browser.startup.homepage_override.mstone": "ignore",
+        "browser.startup.page": 0,
+        "security.OCSP.enabled": 0,
+        "telemetry.fog.test.localhost_port": -1,
+        "termsofuse.bypassNotification": True,
+    } | _off("""
+        app.normandy.enabled app.shield.optoutstudies.enabled app.update.auto
+        browser.aboutwelcome.enabled browser.newtabpage.enabled browser.newtab.preload
+        browser.preonboarding.enabled browser.region.update.enabled browser.search.update
+        browser.safebrowsing.blockedURIs.enabled browser.safebrowsing.downloads.enabled
+        browser.safebrowsing.malware.enabled browser.safebrowsing.phishing.enabled
+        browser.topsites.contile.enabled browser.chrome.site_icons browser.ml.enable
+        datareporting.healthreport.uploadEnabled datareporting.policy.dataSubmissionEnabled
+        datareporting.usage.uploadEnabled toolkit.telemetry.unified dom.push.enabled
+        extensions.blocklist.enabled extensions.getAddons.cache.enabled extensions.update.enabled
+        extensions.systemAddon.update.enabled identity.fxaccounts.enabled
+        media.gmp-manager.updateEnabled messaging-system.rsexperimentloader.enabled
+        network.captive-portal-service.enabled network.connectivity-service.enabled
+    """)
+
+
+def _unattended() -> Preferences:
+    return {
+        # Several tabs render at once, and none may be slowed for being in the background.
+        "layout.testing.top-level-always-active": True,
+        "dom.min_background_timeout_value": 4,
+        "dom.min_background_timeout_value_without_budget_throttling": 4,
+        "dom.popup_maximum": 0,
+        "media.autoplay.default": 5,
+        "network.auth.subresource-http-auth-allow": 0,
+        # One slow site must not starve the other tabs that are reading it.
+        "network.http.max-persistent-connections-per-server": 24,
+    } | _off("""
+        dom.timeout.enable_budget_timer_throttling pdfjs.enableScripting devtools.jsonview.enabled
+        network.protocol-handler.external-default dom.webnotifications.enabled geo.enabled
+        browser.cache.disk.enable browser.cache.memory.enable places.history.enabled
+        dom.serviceWorkers.enabled
+    """)
+
+
+def _lean() -> Preferences:
+    """A content process for each tab in use instead of one for each site, and few helpers."""
+    return {
+        "dom.ipc.processCount": 4,
+        "browser.sessionhistory.max_total_viewers": 0,
+        "browser.sessionhistory.max_entries": 2,
+        "browser.sessionstore.max_tabs_undo": 0,
+        "browser.sessionstore.interval": 86_400_000,
+        "accessibility.force_disabled": 1,
+        "ui.prefersReducedMotion": 1,
+        "image.animation_mode": "none",
+        "layout.frame_rate": 20,
+    } | _off("""
+        fission.autostart dom.ipc.processPrelaunch.enabled network.process.enabled
+        media.rdd-process.enabled media.utility-process.enabled
+        browser.tabs.remote.separatePrivilegedContentProcess
+    """)
+
+
+def _nine_pixel_cells() -> Preferences:
+    """Browsh's text grid assumes this font's width, and loses letters with any other."""
+    scripts = ("x-western", "x-unicode", "x-cyrillic", "el", "ja", "ko", "zh-CN", "zh-TW")
+    return {"browser.display.use_document_fonts": 0} | {
+        f"font.name.{family}.{script}": "Liberation Mono"
+        for family in ("serif", "sans-serif", "monospace")
+        for script in scripts
+    }

@@ -1,0 +1,90 @@
+// Runs in the page's own world before its scripts, and keeps count of the work they have pending.
+() => {
+  if (window !== top || !location.protocol.startsWith("http")) return;
+
+  const SOON_MS = 2000;
+  // A timer set from this many nested timers is a poll or a ticker, not a step in loading.
+  const MAX_TIMER_DEPTH = 3;
+
+  const soon = new Set();
+  const live = new Set();
+  let depth = 0;
+  let openEnded = false;
+  let changes = 0;
+  let changedAt = performance.now();
+
+  // A Proxy keeps the function's name and native source, which some pages check.
+  const wrap = (owner, name, traps) => {
+    if (owner[name]) owner[name] = new Proxy(owner[name], traps);
+  };
+  const forget = (id) => (soon.delete(id), live.delete(id));
+  const pause = ((set) => (ms) => new Promise((done) => set(done, ms)))(setTimeout.bind(window));
+
+  wrap(window, "setTimeout", {
+    apply(set, self, [callback, delay, ...rest]) {
+      const ownDepth = depth + 1;
+      const run = function (...values) {
+        forget(id);
+        depth = ownDepth;
+        try {
+          return typeof callback === "function" ? callback.apply(this, values) : (0, eval)(callback);
+        } finally {
+          depth = 0;
+        }
+      };
+      const id = set.call(window, run, delay, ...rest);
+      live.add(id);
+      if (!(delay > SOON_MS) && ownDepth <= MAX_TIMER_DEPTH) soon.add(id);
+      return id;
+    },
+  });
+  wrap(window, "setInterval", {
+    apply(set, self, values) {
+      const id = set.apply(window, values);
+      live.add(id);
+      return id;
+    },
+  });
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    wrap(window, name, { apply: (clear, self, [id]) => (forget(id), clear.call(window, id)) });
+  }
+  for (const name of ["WebSocket", "EventSource", "Worker"]) {
+    wrap(window, name, {
+      construct: (...call) => ((openEnded = true), Reflect.construct(...call)),
+    });
+  }
+
+  const observer = new MutationObserver(() => {
+    changes += 1;
+    changedAt = performance.now();
+  });
+  const observe = (root) => {
+    observer.observe(root, { subtree: true, childList: true, characterData: true });
+    return root;
+  };
+  observe(document);
+  wrap(Element.prototype, "attachShadow", { apply: (...call) => observe(Reflect.apply(...call)) });
+
+  // Answers as soon as the page has been still for `quietMs`, and at the latest after `withinMs`.
+  const activity = async (quietMs, withinMs, selector) => {
+    const until = performance.now() + withinMs;
+    const stillFor = () => performance.now() - changedAt;
+    const busy = () => document.readyState !== "complete" || soon.size || stillFor() < quietMs;
+    while (busy() && performance.now() < until) await pause(10);
+    let matched = false;
+    try {
+      matched = Boolean(selector && document.querySelector(selector));
+    } catch {
+      matched = true; // Firefox cannot test this selector, so there is nothing to wait for.
+    }
+    return {
+      ready: document.readyState,
+      stillMs: stillFor(),
+      timersSoon: soon.size > 0,
+      mayChange: live.size > 0 || openEnded,
+      version: `${performance.timeOrigin}:${changes}`,
+      matched,
+    };
+  };
+  Object.defineProperty(window, Symbol.for("blowsh.activity"), { value: activity });
+}

@@ -1,0 +1,128 @@
+"""One lifetime of the browser: the proxy, Firefox and Browsh, started and ended together."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from http.cookiejar import Cookie
+
+from blowsh.browser.browsh import EXTENSION_PORT, MARIONETTE_PORT, Browsh
+from blowsh.browser.browsh_renderer import BrowshRenderer, stood_in
+from blowsh.browser.faults import BrowserFault, BrowshFault, CommandFailed
+from blowsh.browser.firefox import Firefox
+from blowsh.browser.processes import Processes
+from blowsh.browser.profile import write_profile
+from blowsh.browser.programs import find_browsh, find_firefox
+from blowsh.browser.renderer import FirefoxRenderer, Renderer
+from blowsh.browser.request import RenderRequest
+from blowsh.browser.tab import Tab
+from blowsh.browser.visit import Snapshot, Visit
+from blowsh.errors import FetchError
+from blowsh.net.dialer import Dialer
+from blowsh.net.egress import EgressProxy
+from blowsh.net.page import Page
+from blowsh.settings import Settings
+
+
+class Session:
+    _firefox: Firefox
+    _processes: Processes
+    _renderer: Renderer
+
+    def __init__(self, settings: Settings, dialer: Dialer, cookies: list[Cookie]) -> None:
+        self._settings = settings
+        self._guard = dialer.guard
+        self._cookies = cookies
+        self._egress = EgressProxy(dialer)
+        self._browsh: Browsh | None = None
+        self._why_not_browsh: str | None = None
+        self._resources = AsyncExitStack()
+
+    @property
+    def healthy(self) -> bool:
+        return self._firefox.healthy and (self._browsh is None or self._browsh.alive)
+
+    async def start(self) -> None:
+        try:
+            await self._start()
+        except (OSError, CommandFailed) as error:
+            raise BrowserFault(f"Firefox could not be started ({error})") from error
+
+    async def render(self, request: RenderRequest) -> Page:
+        try:
+            page = await self._renderer.render(request)
+        except CommandFailed as error:
+            raise BrowserFault(f"Firefox failed ({error})") from error
+        return stood_in(page, self._why_not_browsh) if self._why_not_browsh else page
+
+    async def private_memory(self) -> int:
+        return await asyncio.to_thread(self._processes.private_memory)
+
+    async def aclose(self) -> None:
+        await self._resources.aclose()
+
+    async def _start(self) -> None:
+        program = find_firefox(self._settings)
+        await self._egress.start()
+        self._resources.push_async_callback(self._egress.aclose)
+        self._protect(self._egress.port)
+        # Closed after the processes have ended: Browsh's ports stay ours for as long as it runs.
+        connections = await self._resources.enter_async_context(AsyncExitStack())
+        self._processes = Processes()
+        self._resources.push_async_callback(asyncio.to_thread, self._processes.end)
+
+        browsh = await self._launch_browsh(connections)
+        profile = self._processes.folder / "profile"
+        write_profile(
+            profile,
+            proxy_port=self._egress.port,
+            user_agent=self._settings.blowsh_user_agent,
+            browsh=browsh is not None,
+        )
+        self._firefox = Firefox(self._processes, program, profile)
+        connections.push_async_callback(self._firefox.aclose)
+        await self._firefox.connect(self._cookies)
+        self._protect(self._firefox.port)
+        self._renderer = FirefoxRenderer(self._firefox, self._visit)
+        if browsh:
+            await self._attach(browsh)
+
+    async def _launch_browsh(self, connections: AsyncExitStack) -> Browsh | None:
+        settings = self._settings
+        if settings.blowsh_renderer == "firefox":
+            return None
+        try:
+            program = find_browsh(settings)
+        except FetchError as missing:
+            if settings.blowsh_renderer == "browsh" or settings.browsh_path:
+                self._why_not_browsh = missing.cause
+            return None
+        browsh = Browsh()
+        connections.push_async_callback(browsh.aclose)
+        # Even when they are another server's: one stray request to them makes Browsh exit.
+        self._protect(MARIONETTE_PORT, EXTENSION_PORT)
+        try:
+            await browsh.launch(self._processes, program)
+        except BrowshFault as fault:
+            await browsh.aclose()
+            self._why_not_browsh = str(fault)
+            return None
+        self._protect(browsh.client.port)
+        self._egress.extension_port = EXTENSION_PORT
+        return browsh
+
+    async def _attach(self, browsh: Browsh) -> None:
+        try:
+            await browsh.attach(self._firefox)
+        except BrowshFault as fault:
+            self._why_not_browsh = str(fault)
+        else:
+            self._browsh = browsh
+            self._renderer = BrowshRenderer(
+                self._firefox, browsh.client, self._visit, self._renderer
+            )
+
+    def _protect(self, *ports: int) -> None:
+        for port in ports:
+            self._resources.enter_context(self._guard.protecting(port))
+
+    async def _visit(self, tab: Tab, request: RenderRequest) -> Snapshot:
+        return await Visit(self._firefox, self._egress, self._settings, tab, request).run()

@@ -1,0 +1,140 @@
+"""Starts the browser when it is needed, replaces it when it is worn, stops it when it is idle."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from http.cookiejar import Cookie
+
+from blowsh.browser.faults import BrowserFault
+from blowsh.browser.request import RenderRequest
+from blowsh.browser.session import Session
+from blowsh.errors import FetchError, brief
+from blowsh.net.dialer import Dialer
+from blowsh.net.page import Page
+from blowsh.settings import MIB, Settings
+
+CONCURRENT_RENDERS = 4
+CHECK_EVERY_S = 1.0
+
+
+@dataclass
+class _Shift:
+    """A session and the count of its work."""
+
+    session: Session
+    started: asyncio.Future[None]
+    begun: int = 0
+    active: int = 0
+    retiring: bool = False
+    changed: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Supervisor:
+    def __init__(self, settings: Settings, dialer: Dialer, cookies: list[Cookie]) -> None:
+        self._settings = settings
+        self._dialer = dialer
+        self._cookies = cookies
+        self._slots = asyncio.Semaphore(CONCURRENT_RENDERS)
+        self._shift: _Shift | None = None
+        self._lifetime: asyncio.Task[None] | None = None
+
+    async def render(self, request: RenderRequest) -> Page:
+        try:
+            try:
+                return await self._attempt(request)
+            except BrowserFault:
+                return await self._attempt(request)
+        except BrowserFault as fault:
+            raise FetchError(
+                "browser_failed",
+                f"{fault}, and again after a restart",
+                "Use tier=1 for the page without its scripts; `blowsh doctor` checks the browser",
+                retryable=True,
+            ) from fault
+
+    async def aclose(self) -> None:
+        if self._lifetime:
+            self._lifetime.cancel()
+            await asyncio.wait([self._lifetime])
+
+    async def _attempt(self, request: RenderRequest) -> Page:
+        request.deadline.doing = "waiting for the browser"
+        async with self._slots, self._lease() as shift:
+            request.deadline.doing = f"rendering {brief(request.url)}"
+            try:
+                return await shift.session.render(request)
+            except BrowserFault:
+                shift.retiring = True
+                raise
+
+    @asynccontextmanager
+    async def _lease(self) -> AsyncIterator[_Shift]:
+        shift = self._shift or self._begin_shift()
+        while shift.retiring or self._is_broken(shift):
+            assert self._lifetime
+            shift.retiring = True
+            shift.changed.set()
+            await asyncio.wait([self._lifetime])
+            shift = self._shift or self._begin_shift()
+        shift.active += 1
+        shift.begun += 1
+        shift.retiring = shift.begun >= self._settings.browsh_recycle_requests
+        try:
+            await asyncio.shield(shift.started)
+            yield shift
+        finally:
+            shift.active -= 1
+            shift.changed.set()
+
+    def _begin_shift(self) -> _Shift:
+        session = Session(self._settings, self._dialer, self._cookies)
+        self._shift = _Shift(session, asyncio.get_running_loop().create_future())
+        # A task of its own, so that a cancelled call never leaves a browser half started.
+        self._lifetime = asyncio.create_task(self._live(self._shift))
+        return self._shift
+
+    async def _live(self, shift: _Shift) -> None:
+        try:
+            await shift.session.start()
+            shift.started.set_result(None)
+            await self._serve(shift)
+        except Exception as error:
+            if shift.started.done():
+                raise
+            shift.started.set_exception(error)
+            shift.started.exception()  # Its callers may all have gone.
+        finally:
+            shift.retiring = True
+            shift.started.cancel()
+            await _uninterrupted(asyncio.create_task(shift.session.aclose()))
+            self._shift = None
+
+    async def _serve(self, shift: _Shift) -> None:
+        """Return when the session should end, which is never during a render."""
+        idle_s = self._settings.browsh_idle_timeout_ms / 1000
+        memory_limit = self._settings.blowsh_browser_memory_mb * MIB
+        while True:
+            shift.changed.clear()
+            if await shift.session.private_memory() > memory_limit or self._is_broken(shift):
+                shift.retiring = True
+            if shift.retiring and not shift.active:
+                return
+            try:
+                async with asyncio.timeout(CHECK_EVERY_S if shift.active else idle_s):
+                    await shift.changed.wait()
+            except TimeoutError:
+                if not shift.active:
+                    return
+
+    @staticmethod
+    def _is_broken(shift: _Shift) -> bool:
+        return shift.started.done() and not shift.session.healthy
+
+
+async def _uninterrupted(task: asyncio.Task[None]) -> None:
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        await task
+        raise

@@ -1,0 +1,107 @@
+"""One browser tab: what its network is doing, and running scripts in it."""
+
+import json
+import time
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from blowsh.browser import scripts
+from blowsh.browser.bidi import Bidi, Json
+from blowsh.browser.faults import CommandFailed
+
+# What a page may be waiting for before it shows its text. "" is fetch() and XMLHttpRequest.
+_AWAITED_DESTINATIONS = ("", "document", "script", "json", "style", "worker")
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    status: int
+    headers: dict[str, str]
+    mime_type: str
+
+
+@dataclass(frozen=True)
+class LoadFailure:
+    url: str
+    reason: str
+
+
+class Tab:
+    def __init__(self, bidi: Bidi, context: str) -> None:
+        self.bidi = bidi
+        self.context = context
+        self.closed = False
+        self.forget()
+
+    def forget(self) -> None:
+        self.response: Response | None = None
+        """The answer to the latest navigation, whoever started it."""
+        self.failure: LoadFailure | None = None
+        self.requests: dict[str, float] = {}
+        """When each unfinished request that matters began."""
+        self.network_active_at = time.monotonic()
+
+    async def run(self, script: str, *arguments: Any, isolated: bool = False) -> Any:
+        """Call a function from `scripts/`. Arguments and result travel as JSON, never as code."""
+        target = {"context": self.context} | ({"sandbox": "blowsh"} if isolated else {})
+        outcome = await self.bidi.send(
+            "script.callFunction",
+            {
+                "functionDeclaration": _declaration(script),
+                "arguments": [{"type": "string", "value": json.dumps(arguments)}],
+                "target": target,
+                "awaitPromise": True,
+            },
+        )
+        if outcome["type"] == "exception":
+            raise CommandFailed(outcome["exceptionDetails"]["text"])
+        try:
+            return json.loads(outcome["result"].get("value", "null"))
+        except (TypeError, ValueError) as error:
+            raise CommandFailed("the page has replaced JSON.stringify") from error
+
+    def note(self, event: str, details: Json) -> None:
+        """Take in one of this tab's network events."""
+        request = details["request"]
+        is_navigation = details["navigation"] is not None
+        if event == "network.beforeRequestSent":
+            is_beacon = request.get("initiatorType") in ("beacon", "ping")
+            if is_navigation:
+                self.requests.clear()
+            if request.get("destination", "") in _AWAITED_DESTINATIONS and not is_beacon:
+                self.requests[request["request"]] = time.monotonic()
+        elif event == "network.responseStarted":
+            response = _response(details["response"])
+            if is_navigation and not (
+                300 <= response.status < 400 and "location" in response.headers
+            ):
+                self._navigated(response)
+            elif response.mime_type.startswith("text/event-stream"):
+                self.requests.pop(request["request"], None)
+        else:
+            if self.requests.pop(request["request"], None):
+                self.network_active_at = time.monotonic()
+            reason = details.get("errorText", "NS_BINDING_ABORTED")
+            if is_navigation and reason != "NS_BINDING_ABORTED":
+                self.failure = LoadFailure(request["url"], reason)
+
+    def _navigated(self, response: Response) -> None:
+        # A download or a 204 that the page starts leaves the page where it is.
+        is_download = response.headers.get("content-disposition", "").startswith("attachment")
+        if not (self.response and (is_download or response.status == 204)):
+            self.response, self.failure = response, None
+
+
+def _response(data: Json) -> Response:
+    headers = {entry["name"].lower(): entry["value"]["value"] for entry in data["headers"]}
+    headers.pop("set-cookie", None)
+    return Response(data["url"], data["status"], headers, (data.get("mimeType") or "").lower())
+
+
+@cache
+def _declaration(script: str) -> str:
+    return (
+        f"async (json) => JSON.stringify(await (\n{scripts.source(script)}\n)(...JSON.parse(json)))"
+    )

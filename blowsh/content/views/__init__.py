@@ -1,0 +1,1 @@
+"""Ways to look at a Document. Each is a pure function of it."""

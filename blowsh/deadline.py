@@ -1,0 +1,45 @@
+"""The time a call has left."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from blowsh.errors import FetchError
+
+# Clients give up at 60 s.
+DEFAULT_DEADLINE_MS = 50_000
+
+
+class Deadline:
+    """Lower layers read it to plan their waits; the call's owner enforces it."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self.ends_at = time.monotonic() + seconds
+        self.doing = "starting"
+        """What the call is busy with, for progress reports and the time-out's message."""
+
+    @classmethod
+    def after_ms(cls, milliseconds: int | None) -> "Deadline":
+        return cls((milliseconds or DEFAULT_DEADLINE_MS) / 1000)
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self.ends_at - time.monotonic())
+
+    @asynccontextmanager
+    async def enforced(self) -> AsyncIterator[None]:
+        timer = asyncio.timeout(self.remaining)
+        try:
+            async with timer:
+                yield
+        except TimeoutError:
+            if not timer.expired():
+                raise
+            raise FetchError(
+                "timeout",
+                f"the deadline of {self.seconds:g} s passed while {self.doing}",
+                "Try again, or allow more time with deadline_ms",
+                retryable=True,
+            ) from None

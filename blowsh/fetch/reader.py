@@ -1,0 +1,74 @@
+"""From a Page to a Document, or to the error that says why it is not content."""
+
+import re
+from dataclasses import replace
+
+from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form
+from blowsh.content.read import read
+from blowsh.errors import FetchError
+from blowsh.fetch import failures
+from blowsh.fetch.loading import Load, Loaded
+from blowsh.fetch.workers import Workers
+from blowsh.net.page import Page
+
+_SCRIPT = re.compile(rb"<script", re.IGNORECASE)
+
+
+class Reader:
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+
+    async def read(self, page: Page, load: Load) -> Loaded:
+        if not 200 <= page.status < 300:
+            raise await self._refusal(page)
+        document = await self._parse(page, load.form, load.selector)
+        notices = [*page.notices, *document.warnings]
+        if obstacle := document.obstacle:
+            # Someone who asks for the source or for one element may well want it from a shell.
+            wanted_anyway = (load.form == "html" or load.selector) and obstacle.kind == "shell"
+            is_last_tier = page.rendered or load.tier == "1"
+            if not (wanted_anyway and is_last_tier and document.blocks):
+                raise failures.obstacle_error(page, obstacle)
+            notices.append(f"content may be missing: the page is {obstacle.reason}")
+        if not document.blocks and "refresh" not in document.metadata:
+            raise failures.empty_error(page, load.selector)
+        if page.layout_text:
+            document = _with_layout(document, page.layout_text)
+        scripted = not page.rendered and bool(document.page_text and _SCRIPT.search(page.body))
+        return Loaded(
+            page.url, page.status, page.source, page.fetched_at, document, scripted, tuple(notices)
+        )
+
+    async def is_unfinished(self, page: Page) -> bool:
+        """Whether a page in the browser is still a shell, a challenge or a forwarding stub."""
+        document = await self._parse(page, "plain", None)
+        return document.obstacle is not None or "refresh" in document.metadata
+
+    async def _refusal(self, page: Page) -> FetchError:
+        try:
+            document = await self._parse(page, "plain", None)
+        except FetchError:
+            return failures.status_error(page, None)
+        if document.obstacle and document.obstacle.kind == "challenge":
+            return failures.obstacle_error(page, document.obstacle)
+        return failures.status_error(page, document)
+
+    async def _parse(self, page: Page, form: Form, selector: str | None) -> Document:
+        return await self._workers.run(
+            read,
+            page.body,
+            content_type=page.content_type,
+            url=page.url,
+            form=form,
+            selector=selector,
+            rendered=page.rendered,
+        )
+
+
+def _with_layout(document: Document, text: str) -> Document:
+    """Browsh's text as the blocks, with the headings that the DOM knows of marked in it."""
+    headings = {block.text: block for block in document.blocks if block.kind == "heading"}
+    blocks = (
+        headings.get(part.strip(), Block("raw", part)) for part in text.split(BLOCK_SEPARATOR)
+    )
+    return replace(document, blocks=tuple(blocks))

@@ -1,0 +1,1 @@
+"""What blowsh can do, as Python calls. Every face is built on this."""

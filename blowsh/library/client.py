@@ -1,0 +1,64 @@
+"""The object that owns every resource."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any, Self
+
+from blowsh.browser.supervisor import Supervisor
+from blowsh.cookies import read_cookies
+from blowsh.deadline import Deadline
+from blowsh.errors import FetchError, unexpected
+from blowsh.fetch.cache import PageCache
+from blowsh.fetch.fetching import FetchResult, fetch
+from blowsh.fetch.ladder import Ladder
+from blowsh.fetch.options import FetchOptions
+from blowsh.fetch.workers import Workers
+from blowsh.net.client import HttpClient
+from blowsh.net.dialer import Dialer
+from blowsh.net.guard import Guard
+from blowsh.settings import Settings, load_settings
+
+
+class Blowsh:
+    """Use it in `async with`. Nothing is started until a call needs it."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings = settings or load_settings()
+        cookies = read_cookies(settings.blowsh_cookies_file) if settings.blowsh_cookies_file else []
+        dialer = Dialer(settings, Guard(settings))
+        http = HttpClient(settings, dialer, cookies)
+        browser = Supervisor(settings, dialer, cookies)
+        cache = PageCache(settings, cookies)
+        workers = Workers()
+        self._ladder = Ladder(dialer, http, browser, cache, workers)
+        self._resources = AsyncExitStack()
+        for resource in (cache, http, workers, browser, self._ladder):
+            self._resources.push_async_callback(resource.aclose)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        await self._resources.aclose()
+
+    async def fetch(self, url: str, **options: Any) -> FetchResult:
+        """Fetch a page, with the options of `fetch_web`. Without `max_chars` it comes whole."""
+        checked = FetchOptions.parse({"url": url, **options})
+        async with _call(checked.deadline_ms) as deadline:
+            return await fetch(self._ladder, checked, deadline)
+
+
+@asynccontextmanager
+async def _call(deadline_ms: int | None) -> AsyncIterator[Deadline]:
+    """Whatever happens inside ends by the deadline, and fails only with a FetchError."""
+    deadline = Deadline.after_ms(deadline_ms)
+    try:
+        async with deadline.enforced():
+            yield deadline
+    except FetchError:
+        raise
+    except Exception as error:
+        raise unexpected(error) from error

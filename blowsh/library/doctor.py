@@ -1,0 +1,97 @@
+"""Finding out whether this installation works, and what to fix if it does not."""
+
+import asyncio
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from ipaddress import ip_network
+from typing import Literal
+
+from blowsh.browser.programs import find_browsh, find_firefox
+from blowsh.errors import FetchError
+from blowsh.library.client import Blowsh
+from blowsh.settings import Settings
+
+_TEST_PAGE = (
+    b"<!doctype html><title>Check</title><p>Served without scripts.</p>"
+    b"<script>document.write('<p>Six times seven is ' + 6 * 7 + '.</p>')</script>"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    subject: str
+    state: Literal["ok", "note", "failed"]
+    detail: str
+
+
+async def examine(settings: Settings) -> AsyncIterator[Finding]:
+    yield _data_folder(settings)
+    yield (firefox := _firefox(settings))
+    if settings.blowsh_renderer != "firefox":
+        yield _browsh(settings)
+    local = {
+        "blowsh_allow_networks": (ip_network("127.0.0.1/32"),),
+        "no_proxy": ("*",),
+        "cache_ttl_ms": 0,
+    }
+    async with _test_site() as url, Blowsh(settings.model_copy(update=local)) as blowsh:
+        yield await _try("HTTP", blowsh, url, "without scripts", tier="1")
+        if firefox.state == "ok":
+            yield await _try("Browser, Markdown", blowsh, url, "is 42", tier="2")
+            yield await _try("Browser, plain text", blowsh, url, "is 42", tier="2", type="plain")
+
+
+def _data_folder(settings: Settings) -> Finding:
+    folder = settings.blowsh_data_dir
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        detail = f"cannot write to {folder} ({error.strerror}). Fix that or set BLOWSH_DATA_DIR"
+        return Finding("Data folder", "failed", detail)
+    return Finding("Data folder", "ok", str(folder))
+
+
+def _firefox(settings: Settings) -> Finding:
+    try:
+        return Finding("Firefox", "ok", str(find_firefox(settings)))
+    except FetchError as error:
+        return Finding("Firefox", "failed", f"{error.cause}. {error.hint}")
+
+
+def _browsh(settings: Settings) -> Finding:
+    try:
+        return Finding("Browsh", "ok", str(find_browsh(settings)))
+    except FetchError as error:
+        if settings.browsh_path or settings.blowsh_renderer == "browsh":
+            return Finding("Browsh", "failed", f"{error.cause}. {error.hint}")
+        return Finding("Browsh", "note", f"{error.cause}, so Firefox is driven directly")
+
+
+async def _try(subject: str, blowsh: Blowsh, url: str, expected: str, **options: str) -> Finding:
+    began = time.monotonic()
+    try:
+        result = await blowsh.fetch(url, **options)
+    except FetchError as error:
+        return Finding(subject, "failed", f"{error.cause}. {error.hint}")
+    if expected not in result.content:
+        return Finding(subject, "failed", f"the test page came back as {result.content!r}")
+    detail = f"read a test page through {result.source} in {time.monotonic() - began:.1f} s"
+    return Finding(
+        subject, "note" if result.notices else "ok", "; ".join((detail, *result.notices))
+    )
+
+
+@asynccontextmanager
+async def _test_site() -> AsyncIterator[str]:
+    async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with suppress(OSError, EOFError):
+            await reader.readuntil(b"\r\n\r\n")
+            writer.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + _TEST_PAGE)
+        writer.close()
+
+    async with await asyncio.start_server(answer, "127.0.0.1", 0) as server:
+        yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/"

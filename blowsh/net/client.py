@@ -1,0 +1,156 @@
+"""The HTTP tier: requests, redirects, cookies and size caps."""
+
+import asyncio
+import ssl
+from collections.abc import Iterator, Mapping
+from contextlib import aclosing, contextmanager
+from dataclasses import replace
+from functools import partial
+from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
+
+import h2.exceptions
+import httpcore2
+import httpx2
+
+from blowsh import __version__
+from blowsh.content.sniff import sniff
+from blowsh.deadline import Deadline
+from blowsh.errors import FetchError, brief
+from blowsh.net import urls
+from blowsh.net.dialer import Dialer
+from blowsh.net.page import Page
+from blowsh.net.retry import DroppedConnection, with_retries
+from blowsh.net.transport import GuardedTransport
+from blowsh.settings import Settings
+
+MAX_REDIRECTS = 20
+SNIFF_BYTES = 4096
+USER_AGENT = f"Mozilla/5.0 (compatible; blowsh/{__version__})"
+ACCEPT_HTML = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"
+ACCEPT_MARKDOWN = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+class HttpClient:
+    def __init__(self, settings: Settings, dialer: Dialer, cookies: list[Cookie]) -> None:
+        self._settings = settings
+        self._cookies = cookies
+        self._transport = GuardedTransport(dialer)
+
+    async def get(
+        self, url: str, deadline: Deadline, *, headers: Mapping[str, str] | None = None
+    ) -> Page:
+        """The page at the end of `url`'s redirects, whatever its status."""
+        jar = self._fresh_jar()
+        start = url
+        for _ in range(MAX_REDIRECTS + 1):
+            deadline.doing = f"downloading {brief(url)}"
+            page = await with_retries(partial(self._send, url, headers or {}, jar), deadline)
+            if page.status not in _REDIRECTS or "location" not in page.headers:
+                return replace(page, url=url)
+            url = _redirect_target(url, page.headers["location"])
+        raise FetchError(
+            "too_many_redirects",
+            f"{brief(start)} redirected more than {MAX_REDIRECTS} times",
+            "The site is looping; try another address",
+        )
+
+    async def aclose(self) -> None:
+        await self._transport.aclose()
+
+    def _fresh_jar(self) -> httpx2.Cookies:
+        """Cookies that a site sets last for one chain of redirects, so that calls stay apart."""
+        jar = CookieJar(
+            DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+        )
+        for cookie in self._cookies:
+            jar.set_cookie(cookie)
+        return httpx2.Cookies(jar)
+
+    async def _send(self, url: str, headers: Mapping[str, str], jar: httpx2.Cookies) -> Page:
+        request = httpx2.Request(
+            "GET",
+            url,
+            headers={
+                "user-agent": self._settings.blowsh_user_agent or USER_AGENT,
+                "accept": ACCEPT_HTML,
+                "accept-language": "en-US,en;q=0.9",
+                "accept-encoding": "gzip, deflate, br, zstd",
+                **headers,
+            },
+        )
+        jar.set_cookie_header(request)
+        seconds = self._settings.browsh_request_timeout_ms / 1000
+        with _translated(url, seconds):
+            async with (
+                asyncio.timeout(seconds),
+                aclosing(await self._transport.handle_async_request(request)) as response,
+            ):
+                jar.extract_cookies(response)
+                body = await self._read(response, url)
+        received = {name: value for name, value in response.headers.items() if name != "set-cookie"}
+        return Page(url, response.status_code, received, body)
+
+    async def _read(self, response: httpx2.Response, url: str) -> bytes:
+        """Count bytes as they are decompressed, so that a bomb stops at the cap."""
+        if response.has_redirect_location and response.headers.get("content-length") != "0":
+            return b""
+        body = bytearray()
+        declared = response.headers.get("content-length", "")
+        expected = int(declared) if declared.isdecimal() and len(declared) < 20 else 0
+        cap: tuple[str, int] | None = None
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if cap is None or len(body) - len(chunk) < SNIFF_BYTES:
+                cap = self._cap(bytes(body[:SNIFF_BYTES]), response, url)
+            setting, limit = cap
+            if max(len(body), expected) > limit:
+                raise FetchError(
+                    "too_large",
+                    f"{brief(url)} is larger than the limit of {limit:,} bytes",
+                    f"The operator can raise {setting}",
+                )
+        return bytes(body)
+
+    def _cap(self, head: bytes, response: httpx2.Response, url: str) -> tuple[str, int]:
+        if sniff(head, response.headers.get("content-type", ""), url) == "pdf":
+            return "PDF_MAX_BYTES", self._settings.pdf_max_bytes
+        return "BLOWSH_MAX_BYTES", self._settings.blowsh_max_bytes
+
+
+def _redirect_target(url: str, location: str) -> str:
+    try:
+        target = urls.resolve(urls.without_fragment(url), location)
+    except FetchError as error:
+        cause = f"{brief(url)} redirects to an address that cannot be followed: {error.cause}"
+        raise FetchError("invalid_url", cause, "Try another address") from error
+    _, mark, inherited = url.partition("#")
+    return target if "#" in target else target + mark + inherited
+
+
+@contextmanager
+def _translated(url: str, seconds: float) -> Iterator[None]:
+    host = urls.endpoint(url)[0]
+    try:
+        yield
+    except TimeoutError as error:
+        cause = f"{host} did not finish answering within {seconds:g} s"
+        raise FetchError("timeout", cause, "Try again later", retryable=True) from error
+    except ssl.SSLError as error:
+        why = getattr(error, "verify_message", None) or error.reason or error
+        cause = f"no secure connection to {host}: {why}"
+        hint = "Check the address; if the site has no TLS, use http://"
+        raise FetchError("tls_error", cause, hint) from error
+    except httpx2.DecodingError as error:
+        cause = f"{host} sent a body that does not decompress ({brief(str(error), 80)})"
+        raise FetchError(
+            "bad_response", cause, "Try again, or use tier=2", retryable=True
+        ) from error
+    except (
+        httpcore2.NetworkError,
+        httpcore2.ProtocolError,
+        h2.exceptions.H2Error,
+        OSError,
+    ) as error:
+        cause = f"the connection to {host} broke ({brief(str(error) or 'closed early', 120)})"
+        raise DroppedConnection("connection_failed", cause, "Try again", retryable=True) from error

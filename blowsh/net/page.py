@@ -1,0 +1,31 @@
+"""What came back for an address, from any tier."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+Source = Literal["http", "browsh", "firefox"]
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    url: str
+    """After every redirect."""
+    status: int
+    headers: dict[str, str]
+    """With lower-case names."""
+    body: bytes
+    """From a browser, the DOM in UTF-8."""
+    source: Source = "http"
+    fetched_at: float = field(default_factory=time.time)
+    layout_text: str = ""
+    """The text as Browsh laid it out, when that was asked for and is whole."""
+    notices: tuple[str, ...] = ()
+
+    @property
+    def rendered(self) -> bool:
+        return self.source in ("browsh", "firefox")
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "")

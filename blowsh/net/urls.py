@@ -1,0 +1,109 @@
+"""Addresses as people and pages write them, brought to the one form that is requested."""
+
+import re
+import socket
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import unquote, urljoin, urlsplit, urlunsplit
+
+import httpx2
+import idna
+
+from blowsh.errors import FetchError, brief
+
+Address = IPv4Address | IPv6Address
+
+MAX_URL_CHARS = 8192
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
+# "example.com:8080/x" has no scheme; "mailto:x" and "file:///x" have.
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")
+_NUMERIC_HOST = re.compile(r"(?:(?:0x[0-9a-f]*|\d+)\.){0,3}(?:0x[0-9a-f]*|\d+)")
+_HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
+
+
+def normalise(text: str) -> str:
+    """An absolute http(s) URL in ASCII, fragment kept. A bare `example.com/x` means https."""
+    url = re.sub(r"[\t\r\n]", "", text).strip().removeprefix("<").removesuffix(">")
+    if len(url) > MAX_URL_CHARS:
+        raise _invalid(text, f"is longer than {MAX_URL_CHARS} characters")
+    if url.startswith("/") and not url.startswith("//"):
+        raise _invalid(text, "has no host")
+    if not _SCHEME.match(url):
+        url = "https://" + url.removeprefix("//")
+    try:
+        # Browsers read a backslash before the query as a slash; both tiers must see one host.
+        parts = urlsplit(re.sub(r"^[^?#]*", lambda head: head[0].replace("\\", "/"), url))
+        if parts.scheme not in DEFAULT_PORTS:
+            raise _invalid(text, "is not http or https")
+        if "@" in parts.netloc:
+            raise FetchError(
+                "invalid_url",
+                "the URL holds a user name or password",
+                "Leave them out; the operator can supply a login with BLOWSH_COOKIES_FILE",
+            )
+        host = canonical_host(parts.hostname or "")
+        authority = f"[{host}]" if ":" in host else host
+        if parts.port not in (None, DEFAULT_PORTS[parts.scheme]):
+            authority += f":{parts.port}"
+        whole = urlunsplit(parts._replace(netloc=authority, path=parts.path or "/"))
+        return str(httpx2.URL(whole))
+    except (ValueError, httpx2.InvalidURL) as error:
+        raise _invalid(text, f"is malformed ({brief(str(error), 80)})") from error
+
+
+def resolve(base: str, reference: str) -> str:
+    """The address that `reference`, found at `base`, leads to."""
+    try:
+        return normalise(urljoin(base, reference.strip()))
+    except ValueError as error:
+        raise _invalid(reference, "is malformed") from error
+
+
+def canonical_host(host: str) -> str:
+    """Lower-case ASCII, with every numeric spelling of an address brought to the usual one."""
+    if ":" in host:
+        return str(IPv6Address(host.strip("[]").partition("%")[0]))
+    name = unquote(host).lower()
+    if not name.isascii():
+        labels = idna.uts46_remap(name, std3_rules=False).split(".")
+        name = ".".join(
+            x if x.isascii() else "xn--" + x.encode("punycode").decode() for x in labels
+        )
+    name = name.removesuffix(".")
+    if _NUMERIC_HOST.fullmatch(name):
+        try:
+            return socket.inet_ntoa(socket.inet_aton(re.sub(r"0x(?![0-9a-f])", "0", name)))
+        except OSError:
+            raise ValueError("not a valid IPv4 address") from None
+    if len(name) > 253 or not _HOST_NAME.fullmatch(name):
+        raise ValueError("no valid host name")
+    return name
+
+
+def literal_address(host: str) -> Address | None:
+    try:
+        return ip_address(host)
+    except ValueError:
+        return None
+
+
+def endpoint(url: str) -> tuple[str, int]:
+    parts = urlsplit(url)
+    return parts.hostname or "", parts.port or DEFAULT_PORTS.get(parts.scheme, 0)
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def fragment(url: str) -> str:
+    """The fragment, less any `:~:text=` highlight, which names no place in the page."""
+    return unquote(url.partition("#")[2].partition(":~:")[0])
+
+
+def _invalid(text: str, problem: str) -> FetchError:
+    return FetchError(
+        "invalid_url",
+        f"{brief(text, 120)!r} {problem}",
+        "Give a full address such as https://example.com/page",
+    )

@@ -1,0 +1,88 @@
+"""Commands whose options are a tool's arguments, so that the two cannot drift apart."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from blowsh.arguments import Arguments, Schema
+from blowsh.errors import FetchError
+from blowsh.serve.process import run, settings_or_exit
+from blowsh.serve.replies import Reply, compact_json
+from blowsh.serve.terminal import show, tell
+
+if TYPE_CHECKING:
+    from blowsh.library.client import Blowsh
+
+EnvFile = Annotated[Path | None, typer.Option(help="Read settings from this file")]
+Json = Annotated[bool, typer.Option("--json", help="Print the whole result as JSON")]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Write the result to this file")
+]
+
+Action = Callable[["Blowsh", dict[str, Any], bool], Awaitable[Reply]]
+"""Takes the library, the options that were given, and whether JSON was asked for."""
+
+_TYPES: Mapping[str, Any] = {"string": str, "integer": int, "boolean": bool, "array": list[str]}
+
+
+def tool_command(
+    arguments: type[Arguments], action: Action, **help_texts: str
+) -> Callable[..., None]:
+    """`help_texts` replaces the descriptions that are only true over MCP."""
+
+    def command(
+        context: typer.Context,
+        env_file: Path | None,
+        json: bool,
+        output: Path | None,
+        **options: Any,
+    ) -> None:
+        from blowsh.library.client import Blowsh
+
+        settings = settings_or_exit(env_file or context.obj)
+        given = {name: value for name, value in options.items() if value is not None}
+
+        async def act() -> Reply:
+            async with Blowsh(settings) as blowsh:
+                return await action(blowsh, given, json)
+
+        try:
+            show(run(act()), output)
+        except FetchError as error:
+            tell(str(error))
+            if json:
+                show(Reply(compact_json({"error": error.as_dict()})))
+            raise typer.Exit(1) from None
+
+    schema = arguments.input_schema()
+    parameters = [
+        _keyword("context", typer.Context, inspect.Parameter.empty),
+        *(
+            _parameter(name, described, name in schema["required"], help_texts.get(name))
+            for name, described in schema["properties"].items()
+        ),
+        _keyword("json", Json, False),
+        _keyword("output", Output, None),
+        _keyword("env_file", EnvFile, None),
+    ]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
+
+
+def _parameter(name: str, schema: Schema, required: bool, text: str | None) -> inspect.Parameter:
+    kind, text = _TYPES[schema["type"]], text or schema.get("description", "")
+    if required:
+        return _keyword(name, Annotated[kind, typer.Argument(help=text)], inspect.Parameter.empty)
+    metavar = "|".join(schema["enum"]) if "enum" in schema else None
+    option = typer.Option(help=text, metavar=metavar, show_default=False)
+    return _keyword(name, Annotated[kind | None, option], None)
+
+
+def _keyword(name: str, annotation: Any, default: Any) -> inspect.Parameter:
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )

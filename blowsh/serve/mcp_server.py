@@ -1,0 +1,96 @@
+"""The MCP server, whatever the transport.
+
+It uses the SDK's low-level server because the high-level one writes schemas that some clients
+reject, ignores unknown arguments and reads string arguments as JSON.
+"""
+
+import asyncio
+import itertools
+from typing import TYPE_CHECKING, Any
+
+import mcp_types as types
+from mcp.server import Server, ServerRequestContext
+
+from blowsh import __version__
+from blowsh.errors import FetchError, brief, unexpected
+from blowsh.serve.replies import notice_lines, valid_unicode
+from blowsh.serve.tools import INSTRUCTIONS, TOOLS, Tool
+from blowsh.settings import Settings
+
+if TYPE_CHECKING:
+    from blowsh.library.client import Blowsh
+
+HEARTBEAT_S = 3
+
+
+class Backend:
+    """The library, loaded at the first call so that the handshake does not wait for it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._blowsh: Blowsh | None = None
+
+    def get(self) -> "Blowsh":
+        if self._blowsh is None:
+            from blowsh.library.client import Blowsh
+
+            self._blowsh = Blowsh(self.settings)
+        return self._blowsh
+
+    async def aclose(self) -> None:
+        if self._blowsh:
+            await self._blowsh.aclose()
+
+
+def build_server(backend: Backend) -> Server[Any]:
+    tools = {tool.name: tool for tool in TOOLS}
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listing(tool) for tool in tools.values()])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        heartbeat = asyncio.create_task(_report_progress(context))
+        try:
+            if call.name not in tools:
+                cause = f"there is no tool `{brief(call.name, 60)}`"
+                raise FetchError("invalid_argument", cause, f"The tools are {', '.join(tools)}")
+            tool = tools[call.name]
+            given = tool.arguments.parse(call.arguments or {}).model_dump(exclude_unset=True)
+            reply = await tool.run(backend.get(), given)
+            return _result(reply.payload, notice_lines(reply.notices))
+        except Exception as error:  # noqa: BLE001
+            failure = error if isinstance(error, FetchError) else unexpected(error)
+            return _result(str(failure), is_error=True)
+        finally:
+            heartbeat.cancel()
+
+    return Server(
+        "blowsh",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def _listing(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.arguments.input_schema(),
+        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
+    )
+
+
+def _result(*texts: str, is_error: bool = False) -> types.CallToolResult:
+    blocks = [types.TextContent(type="text", text=valid_unicode(text)) for text in texts if text]
+    return types.CallToolResult(content=list(blocks), is_error=is_error)
+
+
+async def _report_progress(context: ServerRequestContext[Any]) -> None:
+    """Clients that see progress keep waiting. The SDK sends nothing unless one asked for it."""
+    for seconds in itertools.count(HEARTBEAT_S, HEARTBEAT_S):
+        await asyncio.sleep(HEARTBEAT_S)
+        await context.session.report_progress(seconds, message=f"still working after {seconds} s")

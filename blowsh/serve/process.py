@@ -1,0 +1,52 @@
+"""What every face does as a process: settings, logging, and ending cleanly on a signal."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any, TypeVar
+
+from blowsh.errors import SettingsError
+from blowsh.settings import Settings, load_settings
+
+T = TypeVar("T")
+
+CLEAN_UP_S = 5
+
+
+def settings_or_exit(env_file: Path | None) -> Settings:
+    logging.basicConfig(level=logging.WARNING, format="[blowsh] %(message)s", stream=sys.stderr)
+    try:
+        return load_settings(env_file)
+    except SettingsError as error:
+        sys.exit(f"blowsh: bad setting: {error}")
+
+
+def run(main: Coroutine[Any, Any, T]) -> T:
+    """Run `main`. A signal cancels it, waits for its clean-up and ends the process."""
+
+    async def supervised() -> T:
+        loop = asyncio.get_running_loop()
+        task = asyncio.create_task(main)
+        signalled: asyncio.Future[int] = loop.create_future()
+
+        def note(number: int) -> None:
+            if not signalled.done():
+                signalled.set_result(number)
+
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            loop.add_signal_handler(number, note, number)
+        outcomes: list[asyncio.Future[Any]] = [task, signalled]
+        await asyncio.wait(outcomes, return_when=asyncio.FIRST_COMPLETED)
+        if task.done():
+            return task.result()
+        task.cancel()
+        await asyncio.wait([task], timeout=CLEAN_UP_S)
+        sys.stderr.flush()
+        # An ordinary exit would wait for the thread that is blocked reading standard input.
+        os._exit(128 + signalled.result())
+
+    return asyncio.run(supervised())

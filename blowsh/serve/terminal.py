@@ -1,0 +1,36 @@
+"""Writing results for a person or a pipe."""
+
+import re
+import sys
+from pathlib import Path
+
+from blowsh.errors import FetchError
+from blowsh.serve.replies import Reply, notice_lines, valid_unicode
+
+# Escape sequences in a page could rewrite the screen, the title or the clipboard.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def show(reply: Reply, output: Path | None = None) -> None:
+    """The payload to standard output or a file, and notices to standard error."""
+    text = valid_unicode(reply.payload)
+    if output is None:
+        shown = _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n")) if sys.stdout.isatty() else text
+        sys.stdout.buffer.write(_as_lines(shown))
+        sys.stdout.buffer.flush()
+    else:
+        try:
+            output.write_bytes(_as_lines(text))
+        except OSError as error:
+            cause = f"cannot write {output} ({error.strerror})"
+            raise FetchError("invalid_argument", cause, "Choose another path") from error
+    if reply.notices:
+        tell(notice_lines(reply.notices))
+
+
+def tell(message: str) -> None:
+    print(_CONTROLS.sub("\ufffd", message), file=sys.stderr)
+
+
+def _as_lines(text: str) -> bytes:
+    return text.removesuffix("\n").encode() + b"\n"

@@ -1,0 +1,114 @@
+"""Every setting, with its default. Nothing else reads the environment for configuration."""
+
+import os
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from blowsh.cookies import read_cookies
+from blowsh.errors import SettingsError
+
+MIB = 1024 * 1024
+MAX_WINDOW_CHARS = 2_000_000
+
+
+def _items(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _networks(value: Any) -> list[IPv4Network | IPv6Network]:
+    return [ip_network(item, strict=False) for item in _items(value)]
+
+
+def _proxy(value: SecretStr) -> SecretStr:
+    text = value.get_secret_value().strip()
+    text = text if "://" in text else f"http://{text}"
+    try:
+        parts = urlsplit(text)
+        usable = (
+            parts.scheme in ("http", "socks5", "socks5h") and parts.hostname and parts.port != 0
+        )
+    except ValueError:  # Its message could quote a password.
+        usable = False
+    if not usable:
+        raise ValueError("expected http://host:port or socks5://host:port")
+    return SecretStr(text)
+
+
+def _header_value(value: str) -> str:
+    if not (value.isascii() and value.isprintable()):
+        raise ValueError("expected one line of ASCII")
+    return value.strip()
+
+
+def _cookies_file(path: Path) -> Path:
+    read_cookies(path)
+    return path
+
+
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_items)]
+Networks = Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode, BeforeValidator(_networks)]
+ProxyUrl = Annotated[SecretStr, AfterValidator(_proxy)]
+
+
+class Settings(BaseSettings):
+    """Each field is the lower-case name of its environment variable."""
+
+    model_config = SettingsConfigDict(
+        env_ignore_empty=True,
+        env_file_encoding="utf-8-sig",
+        extra="ignore",
+        frozen=True,
+        hide_input_in_errors=True,
+    )
+
+    allow_private_urls: bool = False
+    blowsh_allow_networks: Networks = ()
+
+    blowsh_renderer: Literal["auto", "browsh", "firefox"] = "auto"
+    browsh_path: UserPath | None = None
+    browsh_firefox_path: UserPath | None = None
+    browsh_request_timeout_ms: int = Field(30_000, ge=100)
+    browsh_recycle_requests: int = Field(100, ge=1)
+    browsh_idle_timeout_ms: int = Field(600_000, ge=1)
+    blowsh_browser_memory_mb: int = Field(1500, ge=1)
+
+    cache_ttl_ms: int = Field(300_000, ge=0)
+    pdf_max_bytes: int = Field(20 * MIB, ge=1)
+    blowsh_max_bytes: int = Field(50 * MIB, ge=1)
+    blowsh_max_chars: int = Field(20_000, ge=100, le=MAX_WINDOW_CHARS)
+    blowsh_data_dir: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("blowsh"))
+
+    blowsh_user_agent: Annotated[str, AfterValidator(_header_value)] | None = None
+    blowsh_cookies_file: Annotated[UserPath, AfterValidator(_cookies_file)] | None = None
+    blowsh_proxy_url: ProxyUrl | None = None
+    http_proxy: ProxyUrl | None = None
+    https_proxy: ProxyUrl | None = None
+    all_proxy: ProxyUrl | None = None
+    no_proxy: Words = ()
+
+
+def load_settings(env_file: Path | None = None) -> Settings:
+    """Read the environment over `env_file`, or over `.env` in the user's config folder.
+
+    The working directory is never read: an untrusted project could switch the guard off.
+    """
+    if env_file is not None and not os.access(env_file, os.R_OK):
+        raise SettingsError(f"--env-file: cannot read {env_file}")
+    path = env_file or platformdirs.user_config_path("blowsh") / ".env"
+    try:
+        return Settings(_env_file=path)
+    except ValidationError as error:
+        problems = (
+            f"{str(problem['loc'][0]).upper()}: {problem['msg'].removeprefix('Value error, ')}"
+            for problem in error.errors()
+        )
+        raise SettingsError("; ".join(problems)) from None
+    except (OSError, UnicodeDecodeError) as error:
+        raise SettingsError(f"cannot read {path} as UTF-8 text") from error
