@@ -31,9 +31,12 @@ RELEASE_EVERY_S = 0.1
 
 def stood_in(page: Page, reason: object) -> Page:
     """A page that was read directly although Browsh was wanted."""
-    body = browsh_replies.without_additions(page.body.decode()).encode()
     notice = f"Firefox stood in for Browsh: {reason}"
-    return replace(page, body=body, notices=(*page.notices, notice))
+    return replace(_as_served(page), notices=(*page.notices, notice))
+
+
+def _as_served(page: Page) -> Page:
+    return replace(page, body=browsh_replies.without_additions(page.body.decode()).encode())
 
 
 class BrowshRenderer:
@@ -80,7 +83,7 @@ class BrowshRenderer:
             raise BrowshFault("the page moved on while it was read") from error
         layout = browsh_replies.clean_plain(await self._answer(tab, reply, request))
         text = await asyncio.to_thread(browsh_replies.checked_against, layout, page_text)
-        return replace(snapshot.page, source="browsh", layout_text=text)
+        return replace(_as_served(snapshot.page), source="browsh", layout_text=text)
 
     async def _answer(self, tab: Tab, reply: asyncio.Task[str], request: RenderRequest) -> str:
         response = tab.response

@@ -75,7 +75,7 @@ def canonical_host(host: str) -> str:
             return socket.inet_ntoa(socket.inet_aton(re.sub(r"0x(?![0-9a-f])", "0", name)))
         except OSError:
             raise ValueError("not a valid IPv4 address") from None
-    if len(name) > 253 or not _HOST_NAME.fullmatch(name):
+    if len(name) > 253 or not _HOST_NAME.fullmatch(name) or name.rpartition(".")[2].isdigit():
         raise ValueError("no valid host name")
     return name
 

@@ -1,0 +1,88 @@
+"""blowsh as users run it: a subprocess, spoken to by a real MCP client or a shell."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import mcp
+
+from tests.support.site import PUBLIC_HOST
+
+COMMAND = (sys.executable, "-m", "blowsh")
+SHARED = Path(__file__).resolve().parents[3] / "shared"
+
+
+def environment(folder, **settings):
+    """Nothing of the user's own configuration, and a guard that lets only the test site through."""
+    passed_on = ("PATH", "LANG", "BROWSH_FIREFOX_PATH")
+    chosen = {
+        **{name: os.environ[name] for name in passed_on if name in os.environ},
+        "HOME": folder,
+        "BLOWSH_DATA_DIR": Path(folder) / "data",
+        "BLOWSH_ALLOW_NETWORKS": f"{PUBLIC_HOST}/32",
+        "BLOWSH_RENDERER": "firefox",
+        **settings,
+    }
+    return {name: str(value) for name, value in chosen.items() if value is not None}
+
+
+@dataclass
+class Answer:
+    """A tool's reply as a model reads it."""
+
+    text: str
+    notices: list
+    is_error: bool
+
+    @property
+    def json(self):
+        assert not self.is_error, self.text
+        return json.loads(self.text)
+
+    @property
+    def code(self):
+        """The error's code, or None for a success."""
+        return self.text.split(": ")[1] if self.is_error else None
+
+
+class Agent:
+    def __init__(self, client):
+        self.client = client
+
+    async def call(self, tool, /, **arguments):
+        result = await self.client.call_tool(tool, arguments)
+        assert result.structured_content is None
+        payload, *rest = (block.text for block in result.content)
+        assert payload
+        lines = "\n".join(rest).splitlines()
+        assert len(rest) <= 1
+        assert all(line.startswith("[blowsh] ") for line in lines)
+        return Answer(payload, [line.removeprefix("[blowsh] ") for line in lines], result.is_error)
+
+    async def fetch(self, url, **arguments):
+        return await self.call("fetch_web", url=url, **arguments)
+
+
+@asynccontextmanager
+async def connect(folder, *, mode="auto", **settings):
+    """Start a server that keeps its data under `folder`. Settings go by their own names."""
+    server = mcp.StdioServerParameters(
+        command=COMMAND[0], args=list(COMMAND[1:]), env=environment(folder, **settings)
+    )
+    async with mcp.Client(server, mode=mode) as client:
+        yield Agent(client)
+
+
+def run_command(folder, *arguments, **settings):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        env=environment(folder, **settings),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=90,
+    )
