@@ -1,0 +1,31 @@
+"""PSS of the server with all its children. Targets: 120 MB without a browser, 550 MB with one."""
+
+import asyncio
+
+from bench.harness import PYTHON_DOCS, children_pss_mb, renderers, serve_folder, server
+from tests.support.site import Site
+
+MODULES = "json re csv math time random string heapq bisect queue glob shlex".split()
+
+
+async def fetch_all(agent, site, *, together=1, **options):
+    for start in range(0, len(MODULES), together):
+        urls = (site.url(f"/library/{name}.html") for name in MODULES[start : start + together])
+        for answer in await asyncio.gather(*(agent.fetch(url, **options) for url in urls)):
+            assert not answer.is_error, answer.text
+
+
+async def main():
+    with Site() as site:
+        serve_folder(site, PYTHON_DOCS)
+        for name, settings in renderers().items():
+            async with server(**settings, CACHE_TTL_MS=0) as agent:
+                await fetch_all(agent, site)
+                print(f"no browser: {children_pss_mb():.0f} MB")
+                await fetch_all(agent, site, tier="2")
+                print(f"{name}, one page at a time: {children_pss_mb():.0f} MB")
+                await fetch_all(agent, site, tier="2", together=4)
+                print(f"{name}, four at a time: {children_pss_mb():.0f} MB")
+
+
+asyncio.run(main())
