@@ -2,7 +2,8 @@
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from functools import partial
 from typing import Any
 
 import httpcore2
@@ -71,40 +72,82 @@ class _Backend(httpcore2.AsyncNetworkBackend):
         return _Stream(await self._dialer.connect(host, port, tls=self._tls))
 
 
+class _PooledConnection(httpcore2.AsyncHTTPConnection):
+    retired = False
+
+    def is_available(self) -> bool:
+        return not self.retired and super().is_available()
+
+    def has_expired(self) -> bool:
+        return (self.retired and self.is_idle()) or super().has_expired()
+
+
+class _Pool(httpcore2.AsyncConnectionPool):
+    def __init__(self, backend: _Backend, context: ssl.SSLContext | None) -> None:
+        super().__init__(max_connections=MAX_CONNECTIONS)
+        self._new_connection = partial(
+            _PooledConnection,
+            ssl_context=context,
+            keepalive_expiry=KEEPALIVE_S,
+            http2=True,
+            network_backend=backend,
+        )
+
+    def create_connection(self, origin: httpcore2.Origin) -> _PooledConnection:
+        return self._new_connection(origin)
+
+    def retire(self, origin: httpcore2.Origin) -> None:
+        """Let the requests under way finish, but give these connections no more.
+
+        httpcore never resets an abandoned HTTP/2 stream, so its data would use up the
+        connection's flow-control window and every later request would hang.
+        """
+        for connection in self.connections:
+            if isinstance(connection, _PooledConnection) and connection.can_handle_request(origin):
+                connection.retired = True
+
+
 class _Body(httpx2.AsyncByteStream):
-    def __init__(self, response: httpcore2.Response) -> None:
+    def __init__(self, response: httpcore2.Response, abandon: Callable[[], None]) -> None:
         self._response = response
+        self._abandon = abandon
+        self._finished = False
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         async for chunk in self._response.aiter_stream():
             yield chunk
+        self._finished = True
 
     async def aclose(self) -> None:
+        if not self._finished:
+            self._abandon()
         await self._response.aclose()
 
 
 class GuardedTransport(httpx2.AsyncBaseTransport):
     def __init__(self, dialer: Dialer) -> None:
         self._dialer = dialer
-        self._pools: dict[bool, httpcore2.AsyncConnectionPool] = {}
+        self._pools: dict[bool, _Pool] = {}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         url = request.url
         pool = await self._pool(tls=url.scheme == "https")
-        response = await pool.handle_async_request(
-            httpcore2.Request(
-                request.method,
-                httpcore2.URL(
-                    scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
-                ),
-                headers=request.headers.raw,
-                content=request.content,
-            )
+        target = httpcore2.URL(
+            scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
         )
+        outgoing = httpcore2.Request(
+            request.method, target, headers=request.headers.raw, content=request.content
+        )
+        abandon = partial(pool.retire, target.origin)
+        try:
+            response = await pool.handle_async_request(outgoing)
+        except BaseException:
+            abandon()
+            raise
         return httpx2.Response(
             response.status,
             headers=response.headers,
-            stream=_Body(response),
+            stream=_Body(response, abandon),
             request=request,
             extensions=response.extensions,
         )
@@ -113,16 +156,9 @@ class GuardedTransport(httpx2.AsyncBaseTransport):
         for pool in self._pools.values():
             await pool.aclose()
 
-    async def _pool(self, *, tls: bool) -> httpcore2.AsyncConnectionPool:
+    async def _pool(self, *, tls: bool) -> _Pool:
         if tls not in self._pools:
             # Reading the trusted certificates takes tens of milliseconds.
             context = await asyncio.to_thread(httpx2.create_ssl_context) if tls else None
-            pool = httpcore2.AsyncConnectionPool(
-                ssl_context=context,
-                max_connections=MAX_CONNECTIONS,
-                keepalive_expiry=KEEPALIVE_S,
-                http2=True,
-                network_backend=_Backend(self._dialer, tls=tls),
-            )
-            self._pools.setdefault(tls, pool)
+            self._pools.setdefault(tls, _Pool(_Backend(self._dialer, tls=tls), context))
         return self._pools[tls]
