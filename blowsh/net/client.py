@@ -2,11 +2,14 @@
 
 import asyncio
 import ssl
+import string
 from collections.abc import Iterator, Mapping
-from contextlib import aclosing, contextmanager
+from contextlib import aclosing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
+from urllib.parse import quote
+from urllib.request import Request
 
 import h2.exceptions
 import httpcore2
@@ -25,10 +28,21 @@ from blowsh.settings import Settings
 
 MAX_REDIRECTS = 20
 SNIFF_BYTES = 4096
+REDIRECT_BODY_WAIT_S = 0.05
 USER_AGENT = f"Mozilla/5.0 (compatible; blowsh/{__version__})"
 ACCEPT_HTML = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"
 ACCEPT_MARKDOWN = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
 _REDIRECTS = (301, 302, 303, 307, 308)
+
+
+class _CookiePolicy(DefaultCookiePolicy):
+    def __init__(self) -> None:
+        super().__init__(strict_ns_domain=self.DomainStrictNonDomain)
+
+    def return_ok_domain(self, cookie: Cookie, request: Request) -> bool:
+        # The standard policy knows a host without a dot, such as `wiki`, only as `wiki.local`.
+        is_own = cookie.domain == urls.endpoint(request.full_url)[0]
+        return is_own or super().return_ok_domain(cookie, request)
 
 
 class HttpClient:
@@ -45,7 +59,13 @@ class HttpClient:
         start = url
         for _ in range(MAX_REDIRECTS + 1):
             deadline.doing = f"downloading {brief(url)}"
-            page = await with_retries(partial(self._send, url, headers or {}, jar), deadline)
+            try:
+                page = await with_retries(partial(self._send, url, headers or {}, jar), deadline)
+            except FetchError as error:
+                if url == start:
+                    raise
+                cause = f"the address redirects to {brief(url)}, and {error.cause}"
+                raise FetchError(error.code, cause, error.hint, error.retryable) from error
             if page.status not in _REDIRECTS or "location" not in page.headers:
                 return replace(page, url=url)
             url = _redirect_target(url, page.headers["location"])
@@ -60,9 +80,7 @@ class HttpClient:
 
     def _fresh_jar(self) -> httpx2.Cookies:
         """Cookies that a site sets last for one chain of redirects, so that calls stay apart."""
-        jar = CookieJar(
-            DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
-        )
+        jar = CookieJar(_CookiePolicy())
         for cookie in self._cookies:
             jar.set_cookie(cookie)
         return httpx2.Cookies(jar)
@@ -79,6 +97,8 @@ class HttpClient:
                 **headers,
             },
         )
+        # Latin-1 carries any bytes of a cookie or a Location through unchanged.
+        request.headers.encoding = "latin-1"
         jar.set_cookie_header(request)
         seconds = self._settings.browsh_request_timeout_ms / 1000
         with _translated(url, seconds):
@@ -86,6 +106,7 @@ class HttpClient:
                 asyncio.timeout(seconds),
                 aclosing(await self._transport.handle_async_request(request)) as response,
             ):
+                response.headers.encoding = "latin-1"
                 jar.extract_cookies(response)
                 body = await self._read(response, url)
         received = {name: value for name, value in response.headers.items() if name != "set-cookie"}
@@ -93,7 +114,8 @@ class HttpClient:
 
     async def _read(self, response: httpx2.Response, url: str) -> bytes:
         """Count bytes as they are decompressed, so that a bomb stops at the cap."""
-        if response.has_redirect_location and response.headers.get("content-length") != "0":
+        if response.has_redirect_location:
+            await _discard_body(response)
             return b""
         body = bytearray()
         declared = response.headers.get("content-length", "")
@@ -118,7 +140,16 @@ class HttpClient:
         return "BLOWSH_MAX_BYTES", self._settings.blowsh_max_bytes
 
 
+async def _discard_body(response: httpx2.Response) -> None:
+    """Reading a redirect's body keeps the connection usable, but is not worth a wait."""
+    with suppress(OSError, httpcore2.NetworkError, httpcore2.ProtocolError):
+        async with asyncio.timeout(REDIRECT_BODY_WAIT_S):
+            async for _ in response.aiter_raw():
+                pass
+
+
 def _redirect_target(url: str, location: str) -> str:
+    location = quote(location, safe=string.punctuation, encoding="latin-1")
     try:
         target = urls.resolve(urls.without_fragment(url), location)
     except FetchError as error:
@@ -136,9 +167,13 @@ def _translated(url: str, seconds: float) -> Iterator[None]:
     except TimeoutError as error:
         cause = f"{host} did not finish answering within {seconds:g} s"
         raise FetchError("timeout", cause, "Try again later", retryable=True) from error
+    except ssl.SSLCertVerificationError as error:
+        why = getattr(error, "verify_message", None) or error
+        cause = f"the certificate of {host} is not trusted ({why})"
+        hint = "Use another source; the operator can trust a private authority with SSL_CERT_FILE"
+        raise FetchError("tls_error", cause, hint) from error
     except ssl.SSLError as error:
-        why = getattr(error, "verify_message", None) or error.reason or error
-        cause = f"no secure connection to {host}: {why}"
+        cause = f"no secure connection to {host}: {getattr(error, 'reason', None) or error}"
         hint = "Check the address; if the site has no TLS, use http://"
         raise FetchError("tls_error", cause, hint) from error
     except httpx2.DecodingError as error:

@@ -24,7 +24,7 @@ class DroppedConnection(FetchError):
 
 async def with_retries(send: Callable[[], Awaitable[Page]], deadline: Deadline) -> Page:
     """The first good answer, or else the last outcome."""
-    backoff = tenacity.wait_exponential_jitter(FIRST_PAUSE_S, jitter=FIRST_PAUSE_S / 2)
+    backoff = tenacity.wait_exponential(FIRST_PAUSE_S) + tenacity.wait_random(0, FIRST_PAUSE_S / 2)
 
     def pause(state: tenacity.RetryCallState) -> float:
         asked = None

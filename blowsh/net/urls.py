@@ -23,7 +23,9 @@ _HOST_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}")
 
 def normalise(text: str) -> str:
     """An absolute http(s) URL in ASCII, fragment kept. A bare `example.com/x` means https."""
-    url = re.sub(r"[\t\r\n]", "", text).strip().removeprefix("<").removesuffix(">")
+    url = re.sub(r"[\t\r\n]", "", text).strip()
+    if url.startswith("<"):
+        url = url[1:].removesuffix(">")
     if len(url) > MAX_URL_CHARS:
         raise _invalid(text, f"is longer than {MAX_URL_CHARS} characters")
     if url.startswith("/") and not url.startswith("//"):
@@ -41,6 +43,8 @@ def normalise(text: str) -> str:
                 "the URL holds a user name or password",
                 "Leave them out; the operator can supply a login with BLOWSH_COOKIES_FILE",
             )
+        if parts.port == 0:
+            raise ValueError("port 0")
         host = canonical_host(parts.hostname or "")
         authority = f"[{host}]" if ":" in host else host
         if parts.port not in (None, DEFAULT_PORTS[parts.scheme]):
@@ -102,8 +106,9 @@ def fragment(url: str) -> str:
 
 
 def _invalid(text: str, problem: str) -> FetchError:
+    without_login = re.sub(r"//[^/]*@", "//", text[:MAX_URL_CHARS], count=1)
     return FetchError(
         "invalid_url",
-        f"{brief(text, 120)!r} {problem}",
+        f"{brief(without_login, 120)!r} {problem}",
         "Give a full address such as https://example.com/page",
     )
