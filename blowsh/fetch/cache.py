@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from http.cookiejar import Cookie
 from typing import Any, Literal
 
-from pydantic import TypeAdapter
+from pydantic import SecretStr, TypeAdapter
 
 from blowsh import __version__
 from blowsh.fetch.loading import Load, Loaded
@@ -25,7 +25,11 @@ class PageCache:
         self._store = ExpiringStore(settings.blowsh_data_dir, "cache")
         self._loaded = TypeAdapter(Loaded)
         # Servers that share a folder must not see what only another's guard or login let in.
-        viewpoint = settings.model_dump(exclude={"cache_ttl_ms", "blowsh_max_chars"})
+        viewpoint = {
+            name: value.get_secret_value() if isinstance(value, SecretStr) else value
+            for name, value in settings
+            if name not in ("cache_ttl_ms", "blowsh_max_chars")
+        }
         login = [(cookie.domain, cookie.name, cookie.value) for cookie in cookies]
         self._viewpoint = repr((__version__, viewpoint, login))
 

@@ -8,7 +8,7 @@ from blowsh.net.page import Page
 from blowsh.net.retry import retry_after
 
 EXCERPT_CHARS = 200
-_RETRYABLE = (408, 425, 429, 500, 502, 503, 504)
+_RETRYABLE = (408, 425, 429, 500, 502, 503, 504, *range(520, 525))  # 52x: a CDN's origin
 
 
 def status_error(page: Page, document: Document | None) -> FetchError:
@@ -29,6 +29,12 @@ def status_error(page: Page, document: Document | None) -> FetchError:
         hint = "The site may admit only browsers: try tier=2"
     elif page.status in (401, 403):
         hint = "The page needs a login; the operator can supply one with BLOWSH_COOKIES_FILE"
+    elif page.status == 407:
+        hint = "The operator must correct the login in the proxy settings"
+    elif 300 <= page.status < 400:
+        hint = "The site redirects but does not say where; try another address"
+    elif page.status >= 500:
+        hint = "The fault is the site's; use another source"
     else:
         hint = "Check the address"
     return FetchError("http_error", cause, hint, retryable, page.status)

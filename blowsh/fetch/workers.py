@@ -75,10 +75,8 @@ class Workers:
         async with self._slots:
             try:
                 answer = await self._exchange(job)
-            except (
-                OSError,
-                EOFError,
-            ):  # The worker may have died earlier, through no fault of this job.
+            except (OSError, EOFError):
+                # The worker may have died earlier, through no fault of this job.
                 answer = await self._exchange_or_blame(job)
         outcome: T | FetchError = pickle.loads(answer)
         if isinstance(outcome, FetchError):
