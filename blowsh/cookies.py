@@ -20,9 +20,10 @@ def read_cookies(path: Path) -> list[Cookie]:
         if not row.strip() or row.startswith("#"):
             continue
         try:
-            domain, subdomains, cookie_path, secure, expires, name, value = row.split("\t")
-            # Exporters write 0 for a session cookie.
-            expiry = int(float(expires or 0)) or None
+            domain, subdomains, cookie_path, secure, expires, name, *rest = row.split("\t")
+            (value,) = rest or [""]  # Editors trim the tab before an empty value.
+            # Exporters write 0 or -1 for a session cookie.
+            expiry = max(0, int(float(expires or 0))) or None
             if not (row.isascii() and (name + value).isprintable()):
                 raise ValueError
         except (ValueError, OverflowError):

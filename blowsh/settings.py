@@ -15,6 +15,7 @@ from blowsh.errors import SettingsError
 
 MIB = 1024 * 1024
 MAX_WINDOW_CHARS = 2_000_000
+_PROXY_SCHEMES = ("http", "socks", "socks5", "socks5h")
 
 
 def _items(value: Any) -> Any:
@@ -30,9 +31,7 @@ def _proxy(value: SecretStr) -> SecretStr:
     text = text if "://" in text else f"http://{text}"
     try:
         parts = urlsplit(text)
-        usable = (
-            parts.scheme in ("http", "socks5", "socks5h") and parts.hostname and parts.port != 0
-        )
+        usable = parts.scheme in _PROXY_SCHEMES and parts.hostname and parts.port != 0
     except ValueError:  # Its message could quote a password.
         usable = False
     if not usable:
@@ -46,12 +45,19 @@ def _header_value(value: str) -> str:
     return value.strip()
 
 
+def _user_path(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"there is no home folder {path.parts[0]}") from None
+
+
 def _cookies_file(path: Path) -> Path:
     read_cookies(path)
     return path
 
 
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, AfterValidator(_user_path)]
 Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_items)]
 Networks = Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode, BeforeValidator(_networks)]
 ProxyUrl = Annotated[SecretStr, AfterValidator(_proxy)]
@@ -99,7 +105,7 @@ def load_settings(env_file: Path | None = None) -> Settings:
 
     The working directory is never read: an untrusted project could switch the guard off.
     """
-    if env_file is not None and not os.access(env_file, os.R_OK):
+    if env_file is not None and (not os.access(env_file, os.R_OK) or env_file.is_dir()):
         raise SettingsError(f"--env-file: cannot read {env_file}")
     path = env_file or platformdirs.user_config_path("blowsh") / ".env"
     try:
