@@ -1,0 +1,81 @@
+import asyncio
+import json
+import threading
+
+import pytest
+
+from tests.support.server import connect
+from tests.support.site import article
+
+pytestmark = pytest.mark.anyio
+
+
+async def assert_cancelling_hangs_up(agent, site):
+    asked, hung_up = threading.Event(), threading.Event()
+
+    def wait_for_the_end(exchange):
+        asked.set()
+        try:
+            exchange.rfile.read(1)
+        finally:
+            hung_up.set()
+
+    call = asyncio.create_task(agent.fetch(site.route("/stall", wait_for_the_end)))
+    assert await asyncio.to_thread(asked.wait, 20)
+    call.cancel()
+    assert await asyncio.to_thread(hung_up.wait, 20)
+
+
+async def test_the_older_protocol_fetches_fails_and_cancels_alike(tmp_path, site):
+    async with connect(tmp_path, mode="legacy", BLOWSH_MAX_CHARS=100) as agent:
+        assert "untrusted" in agent.client.instructions
+        await assert_cancelling_hangs_up(agent, site)
+        answer = await agent.fetch(site.page("/", article("Guide", "Many words. " * 50)))
+        assert len(answer.text) <= 100
+        assert "continue with offset=" in answer.notices[0]
+        assert (await agent.fetch(site.url("/absent"))).code == "http_error"
+
+
+async def test_cancelling_stops_the_download(agent, site):
+    await assert_cancelling_hangs_up(agent, site)
+    assert not (await agent.fetch(site.page("/", article()))).is_error
+
+
+async def test_schemas_keep_to_what_every_client_accepts(agent):
+    tools = (await agent.client.list_tools()).tools
+    assert "fetch_web" in [tool.name for tool in tools]
+    for tool in tools:
+        assert tool.output_schema is None
+        for keyword in ("anyOf", "$ref", "$defs", "default", "format", "exclusiveMinimum"):
+            assert f'"{keyword}":' not in json.dumps(tool.input_schema)
+        for described in tool.input_schema["properties"].values():
+            assert described["type"] in ("string", "integer", "number", "boolean", "array")
+            assert described["description"]
+
+
+async def test_an_unknown_tool_lists_the_real_ones(agent):
+    answer = await agent.call("fetch")
+    assert answer.code == "invalid_argument"
+    assert "fetch_web" in answer.text
+
+
+async def test_the_deadline_ends_a_call_and_says_what_it_was_doing(agent, site):
+    url = site.route("/", lambda exchange: exchange.stall())
+    assert (await agent.fetch(url, deadline_ms=500)).text == (
+        f"FetchError: timeout: the deadline of 0.5 s passed while downloading {url}. "
+        "Try again, or allow more time with deadline_ms. retryable=true"
+    )
+
+
+async def test_a_slow_call_reports_progress(agent, site):
+    reported = threading.Event()
+
+    async def note(*_):
+        reported.set()
+
+    def after_progress(exchange):
+        exchange.reply(article(), status=200 if reported.wait(20) else 500)
+
+    arguments = {"url": site.route("/", after_progress)}
+    result = await agent.client.call_tool("fetch_web", arguments, progress_callback=note)
+    assert not result.is_error
