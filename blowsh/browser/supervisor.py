@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie
 
@@ -122,10 +122,17 @@ class Supervisor:
                 return
             try:
                 async with asyncio.timeout(CHECK_EVERY_S if shift.active else idle_s):
-                    await shift.changed.wait()
+                    await self._until_changed(shift)
             except TimeoutError:
                 if not shift.active:
                     return
+
+    async def _until_changed(self, shift: _Shift) -> None:
+        """A tab may turn out to be stuck after its call has ended, and must not spin on."""
+        while not shift.changed.is_set() and (shift.active or not self._is_broken(shift)):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(CHECK_EVERY_S):
+                    await shift.changed.wait()
 
     @staticmethod
     def _is_broken(shift: _Shift) -> bool:
