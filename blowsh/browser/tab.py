@@ -21,6 +21,12 @@ class Response:
     headers: dict[str, str]
     mime_type: str
 
+    @property
+    def leaves_page_as_is(self) -> bool:
+        """A download or a 204, neither of which becomes the tab's document."""
+        disposition = self.headers.get("content-disposition", "")
+        return disposition.lower().startswith("attachment") or self.status == 204
+
 
 @dataclass(frozen=True)
 class LoadFailure:
@@ -88,9 +94,7 @@ class Tab:
                 self.failure = LoadFailure(request["url"], reason)
 
     def _navigated(self, response: Response) -> None:
-        # A download or a 204 that the page starts leaves the page where it is.
-        is_download = response.headers.get("content-disposition", "").startswith("attachment")
-        if not (self.response and (is_download or response.status == 204)):
+        if not (self.response and response.leaves_page_as_is):
             self.response, self.failure = response, None
 
 

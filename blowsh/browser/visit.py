@@ -116,6 +116,7 @@ class Visit:
         """None while there is no document to ask."""
         tab = self._tab
         self._raise_for_navigation()
+        asked_at = time.monotonic()
         try:
             state = await tab.run("activity", QUIET_S * 1000, 200, self._request.selector)
         except CommandFailed:  # The document was replaced under the script.
@@ -126,7 +127,9 @@ class Visit:
         if (document := state["version"].partition(":")[0]) != self._document:
             self._document, self._document_since, self._nudged = document, now, False
         self._parsed = state["ready"] != "loading"
-        still = min(state["stillMs"] / 1000, now - tab.network_active_at)
+        # Up to when we asked: the page's answer may predate a response that has come since.
+        network_still = asked_at - tab.network_active_at
+        still = min(state["stillMs"] / 1000, network_still)
         loading = state["ready"] != "complete"
         if (
             loading
@@ -141,7 +144,7 @@ class Visit:
         busy = (
             (self._age < REQUESTS_S and (bool(tab.requests) or not self._parsed))
             or (self._age < REQUESTS_S and loading and not self._nudged)
-            or (self._age < REQUESTS_S and now - tab.network_active_at < QUIET_S)
+            or (self._age < REQUESTS_S and (state["requesting"] or network_still < QUIET_S))
             or (self._age < TIMERS_AND_CHANGES_S and (state["timersSoon"] or still < QUIET_S))
         )
         inert = self._parsed and not (state["mayChange"] or tab.requests) and still > INERT_S
@@ -151,14 +154,10 @@ class Visit:
         tab = self._tab
         if tab.closed:
             raise BrowserFault("the page's tab crashed or closed")
-        if response := tab.response:
-            is_download = response.headers.get("content-disposition", "").startswith("attachment")
-            if (
-                is_download
-                or response.status == 204
-                or not response.mime_type.startswith(_HTML_TYPES)
-            ):
-                raise NotHtml(response.url)
+        if (response := tab.response) and (
+            response.leaves_page_as_is or not response.mime_type.startswith(_HTML_TYPES)
+        ):
+            raise NotHtml(response.url)
         if tab.failure:
             raise self._load_error(tab.failure)
 

@@ -1,8 +1,12 @@
 // Runs in the page's own world before its scripts, and keeps count of the work they have pending.
 () => {
+  // One blocks on a dialog that WebDriver cannot dismiss; the other would take the tab away.
+  for (const name of ["print", "close"]) window[name] = new Proxy(window[name], { apply() {} });
+
   if (window !== top || !location.protocol.startsWith("http")) return;
 
   const SOON_MS = 2000;
+  const LEAVING_MS = 1000;
   // A timer set from this many nested timers is a poll or a ticker, not a step in loading.
   const MAX_TIMER_DEPTH = 3;
 
@@ -10,6 +14,7 @@
   const live = new Set();
   let depth = 0;
   let openEnded = false;
+  let requests = 0;
   let changes = 0;
   let changedAt = performance.now();
 
@@ -54,6 +59,27 @@
     });
   }
 
+  // WebDriver tells of requests and navigations too, but on a busy machine it tells too late.
+  const requested = () => {
+    requests += 1;
+    return () => {
+      requests -= 1;
+      changedAt = performance.now();
+    };
+  };
+  wrap(window, "fetch", {
+    apply: (...call) => Reflect.apply(...call).finally(requested()),
+  });
+  wrap(XMLHttpRequest.prototype, "send", {
+    apply(send, request, values) {
+      send.apply(request, values);
+      if (request.readyState !== XMLHttpRequest.DONE) {
+        request.addEventListener("loadend", requested(), { once: true });
+      }
+    },
+  });
+  addEventListener("beforeunload", () => setTimeout(() => {}, LEAVING_MS));
+
   const observer = new MutationObserver(() => {
     changes += 1;
     changedAt = performance.now();
@@ -81,7 +107,8 @@
       ready: document.readyState,
       stillMs: stillFor(),
       timersSoon: soon.size > 0,
-      mayChange: live.size > 0 || openEnded,
+      requesting: requests > 0,
+      mayChange: live.size > 0 || requests > 0 || openEnded,
       version: `${performance.timeOrigin}:${changes}`,
       matched,
     };
