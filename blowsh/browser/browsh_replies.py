@@ -11,7 +11,7 @@ from blowsh.browser.faults import BrowshFault
 _ABORTED = re.compile(r"Browsh rendering aborted after \d+s timeout\.")
 _DOM_ADDITIONS = re.compile(
     r'<span id="browsh_em_measuring_box"[^<>]*>M</span>|<style></style>'
-    r'| class="browsh-(?:hide|show)-text"| browsh-(?:hide|show)-text(?=[ "])'
+    r'| class="browsh-(?:hide|show)-text"| browsh-(?:hide|show)-text(?=(?: [^<>"]*)?")'
 )
 _FOOTER = "\n\nBuilt by Browsh v"
 _TRUNCATED = "Browsh parser: the page was too large"
