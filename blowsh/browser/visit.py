@@ -23,6 +23,8 @@ REQUESTS_S = 6.0
 UNFINISHED_S = 12.0
 # A page with no timer, socket or request that has been still this long will stay as it is.
 INERT_S = 1.0
+# A tab that has answered a navigation and shows no web page for this long never will.
+GONE_S = 4.0
 # Kept back from the deadline for reading and converting what is there.
 READING_S = 1.5
 # A page with more text than this is neither a shell nor a challenge.
@@ -66,6 +68,7 @@ class Visit:
         self._reading_s = min(READING_S, request.deadline.remaining / 4)
         self._document = ""
         self._document_since = self._began
+        self._failing_since: float | None = None
         self._nudged = False
         self._parsed = False
 
@@ -119,9 +122,19 @@ class Visit:
         asked_at = time.monotonic()
         try:
             state = await tab.run("activity", QUIET_S * 1000, 200, self._request.selector)
-        except CommandFailed:  # The document was replaced under the script.
+        except CommandFailed as error:
+            # Once, the document was replaced under the script. No event tells of a crash.
+            self._failing_since = self._failing_since or time.monotonic()
+            if tab.response and asked_at - self._failing_since > GONE_S:
+                raise BrowserFault(f"the page's tab crashed ({brief(str(error))})") from error
             return None
-        if state is None or tab.response is None:
+        self._failing_since = None
+        if tab.response is None:
+            return None
+        if state is None:
+            if not tab.requests and asked_at - tab.network_active_at > GONE_S:
+                cause = f"{brief(tab.response.url)} replaced itself with a blank page"
+                raise FetchError("empty_page", cause, "Use tier=1 for it without its scripts")
             return None
         now = time.monotonic()
         if (document := state["version"].partition(":")[0]) != self._document:

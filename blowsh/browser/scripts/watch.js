@@ -91,6 +91,8 @@
   observe(document);
   wrap(Element.prototype, "attachShadow", { apply: (...call) => observe(Reflect.apply(...call)) });
 
+  const refreshes = () => document.querySelector('meta[http-equiv="refresh" i]') !== null;
+
   // Answers as soon as the page has been still for `quietMs`, and at the latest after `withinMs`.
   const activity = async (quietMs, withinMs, selector) => {
     const until = performance.now() + withinMs;
@@ -108,7 +110,7 @@
       stillMs: stillFor(),
       timersSoon: soon.size > 0,
       requesting: requests > 0,
-      mayChange: live.size > 0 || requests > 0 || openEnded,
+      mayChange: live.size > 0 || requests > 0 || openEnded || refreshes(),
       version: `${performance.timeOrigin}:${changes}`,
       matched,
     };
