@@ -23,7 +23,11 @@ def read(
     """Read `body`, fetched from `url`. `rendered` says it is a browser's DOM, in UTF-8."""
     kind = "html" if rendered else sniff(body, content_type, url)
     if kind == "pdf":
-        raise _unsupported("a PDF file")
+        if selector:
+            raise _needs_html("a PDF file")
+        from blowsh.content.pdf.file import read_pdf
+
+        return read_pdf(body)
     if kind == "zip":
         raise _unsupported("a zip archive or an office file")
     if kind == "binary":
@@ -35,11 +39,7 @@ def read(
 
         return read_html(text, url=url, form=form, selector=selector, rendered=rendered)
     if selector:
-        raise FetchError(
-            "invalid_argument",
-            f"a selector needs HTML, but this is {_FORMAT_NAMES[kind]}",
-            "Call again without `selector`",
-        )
+        raise _needs_html(_FORMAT_NAMES[kind])
     return _read_markdown(text, url) if kind == "markdown" else _read_verbatim(text)
 
 
@@ -61,6 +61,14 @@ def _read_markdown(text: str, url: str) -> Document:
 def _read_verbatim(text: str) -> Document:
     pieces = _BLOCK_BREAK.split(text) if text.strip() else []
     return Document(title="", blocks=tuple(Block("raw", piece) for piece in pieces), form="plain")
+
+
+def _needs_html(what: str) -> FetchError:
+    return FetchError(
+        "invalid_argument",
+        f"a selector needs HTML, but this is {what}",
+        "Call again without `selector`",
+    )
 
 
 def _unsupported(what: str) -> FetchError:

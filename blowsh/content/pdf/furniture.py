@@ -1,0 +1,61 @@
+"""Running headers, footers and page numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from blowsh.content.pdf.lines import Line
+from blowsh.content.pdf.order import joined, rows
+
+_MIN_REPEATS = 3
+_MARGIN = 0.2
+_FOLIO = re.compile(r"(?i)^\W*(\d{1,5})\b|\b(?:page )?(\d{1,5})(?: ?(?:/|of) ?\d+)?\W*$")
+_BARE_NUMBER = re.compile(r"\d{1,5}|[ivxl]{1,7}")
+
+
+@dataclass(slots=True)
+class Page:
+    number: int
+    lines: list[Line]
+    bottom: float = 0
+    top: float = 0
+
+
+def drop_furniture(pages: list[Page], body_size: float) -> None:
+    """Drop the rows that stand apart in a margin and recur at that height on many pages."""
+    candidates = [
+        (page, row, round(line.baseline / 3), _signs(line.text, page.number))
+        for page in pages
+        for row in _marginal(page)
+        if (line := joined(row)).size <= body_size * 1.25
+    ]
+    seen = Counter((height, sign) for _, _, height, signs in candidates for sign in signs)
+    repeated = [
+        any(seen[height, sign] >= _MIN_REPEATS for sign in signs)
+        for _, _, height, signs in candidates
+    ]
+    heights = Counter(c[2] for c, repeats in zip(candidates, repeated, strict=True) if repeats)
+    for (page, row, height, _), repeats in zip(candidates, repeated, strict=True):
+        usual = heights[height] >= max(_MIN_REPEATS, 0.3 * len(pages))
+        if usual and (repeats or _BARE_NUMBER.fullmatch(joined(row).text)):
+            dropped = {id(line) for line in row}
+            page.lines = [line for line in page.lines if id(line) not in dropped]
+
+
+def _signs(text: str, number: int) -> set[str | int]:
+    """What two pages' furniture shares: its words, or a number in step with the page's."""
+    return {text, *(int(first or last) - number for first, last in _FOLIO.findall(text))}
+
+
+def _marginal(page: Page) -> Iterator[list[Line]]:
+    every = rows([line for line in page.lines if not line.turn])
+    margin = (page.top - page.bottom) * _MARGIN
+    for edge, inwards in ((page.top, every[:3]), (page.bottom, every[:-4:-1])):
+        for count in range(1, len(inwards)):
+            outer, inner = inwards[count - 1][0], inwards[count][0]
+            if abs(outer.baseline - edge) > margin:
+                break
+            if abs(outer.baseline - inner.baseline) > 1.8 * outer.size:
+                yield from inwards[:count]
+                break
