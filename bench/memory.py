@@ -5,7 +5,20 @@ import asyncio
 from bench.harness import PYTHON_DOCS, children_pss_mb, renderers, serve_folder, server
 from tests.support.site import Site
 
-MODULES = "json re csv math time random string heapq bisect queue glob shlex".split()
+MODULES = [
+    "json",
+    "re",
+    "csv",
+    "math",
+    "time",
+    "random",
+    "string",
+    "heapq",
+    "bisect",
+    "queue",
+    "glob",
+    "shlex",
+]
 
 
 async def fetch_all(agent, site, *, together=1, **options):

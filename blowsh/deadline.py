@@ -28,6 +28,14 @@ class Deadline:
     def remaining(self) -> float:
         return max(0.0, self.ends_at - time.monotonic())
 
+    def share(self, fraction: float) -> "Deadline":
+        """A deadline for one step, so that time is left if the step runs out."""
+        return Deadline(round(self.remaining * fraction, 2))
+
+    def with_time_to_reply(self) -> "Deadline":
+        """A deadline for work whose failure still leaves something to return."""
+        return Deadline(round(self.remaining - min(1.0, self.remaining / 5), 2))
+
     @asynccontextmanager
     async def enforced(self) -> AsyncIterator[None]:
         timer = asyncio.timeout(self.remaining)

@@ -1,7 +1,9 @@
 """Every setting, with its default. Nothing else reads the environment for configuration."""
 
 import os
-from ipaddress import IPv4Network, IPv6Network, ip_network
+import re
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -45,6 +47,23 @@ def _header_value(value: str) -> str:
     return value.strip()
 
 
+def _host_pattern(pattern: str) -> str:
+    wildcard = "*." if pattern.startswith("*.") else ""
+    host = pattern.removeprefix(wildcard).lower().rstrip(".")
+    with suppress(ValueError):
+        return str(ip_address(host.strip("[]")))
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", host):
+        raise ValueError(f"{pattern!r} is not a host such as a.org or *.a.org")
+    return wildcard + host
+
+
+def _origin(value: str) -> str:
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query:
+        raise ValueError("expected an address such as https://host")
+    return value.rstrip("/")
+
+
 def _user_path(path: Path) -> Path:
     try:
         return path.expanduser()
@@ -60,6 +79,10 @@ def _cookies_file(path: Path) -> Path:
 UserPath = Annotated[Path, AfterValidator(_user_path)]
 Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_items)]
 Networks = Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode, BeforeValidator(_networks)]
+HostPatterns = Annotated[
+    tuple[Annotated[str, AfterValidator(_host_pattern)], ...], NoDecode, BeforeValidator(_items)
+]
+Origin = Annotated[str, AfterValidator(_origin)]
 ProxyUrl = Annotated[SecretStr, AfterValidator(_proxy)]
 
 
@@ -76,6 +99,8 @@ class Settings(BaseSettings):
 
     allow_private_urls: bool = False
     blowsh_allow_networks: Networks = ()
+    blowsh_allowed_hosts: HostPatterns = ()
+    blowsh_robots: Literal["crawl", "always"] = "crawl"
 
     blowsh_renderer: Literal["auto", "browsh", "firefox"] = "auto"
     browsh_path: UserPath | None = None
@@ -98,6 +123,8 @@ class Settings(BaseSettings):
     https_proxy: ProxyUrl | None = None
     all_proxy: ProxyUrl | None = None
     no_proxy: Words = ()
+
+    blowsh_wayback_origin: Origin | None = None
 
 
 def load_settings(env_file: Path | None = None) -> Settings:

@@ -13,6 +13,7 @@ from blowsh.browser.bidi import Bidi, Json
 from blowsh.browser.faults import BrowserFault, CommandFailed
 from blowsh.browser.processes import Child, Processes
 from blowsh.browser.tab import Tab
+from blowsh.errors import FetchError
 
 START_TIMEOUT_S = 40
 _EVENTS = (
@@ -26,6 +27,8 @@ _EVENTS = (
 )
 _ENVIRONMENT = (
     ("MOZ_CRASHREPORTER_DISABLE", "1"),
+    # Each "f" halves the freed memory that the allocator keeps for reuse.
+    ("MALLOC_OPTIONS", "ffffff"),
     # Without this a release build ignores the preference that silences Remote Settings.
     ("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1"),
 )
@@ -133,8 +136,20 @@ class Firefox:
     def _tab(self, context: str) -> Tab:
         return self._tabs.setdefault(context, Tab(self.bidi, context))
 
+    async def _pass_or_refuse(self, tab: Tab | None, details: Json) -> None:
+        request = details["request"]
+        verdict = "network.continueRequest"
+        if tab and tab.vet and details["navigation"] and request["url"].startswith("http"):
+            try:
+                await tab.vet(request["url"])
+            except FetchError as refusal:
+                tab.refusal, verdict = refusal, "network.failRequest"
+        await self.bidi.send(verdict, {"request": request["request"]})
+
     def _on_event(self, event: str, details: Json) -> None:
         context = details.get("context") or ""
+        if event == "network.beforeRequestSent" and details["isBlocked"]:
+            self.in_background(self._pass_or_refuse(self._tabs.get(context), details))
         if event == "browsingContext.contextCreated":
             if details["parent"] is None and details.get("originalOpener"):
                 self.close_tab(Tab(self.bidi, context))

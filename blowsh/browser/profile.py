@@ -103,10 +103,22 @@ def _lean() -> Preferences:
         "ui.prefersReducedMotion": 1,
         "image.animation_mode": "none",
         "layout.frame_rate": 20,
+        # Collect early and often: by default a tab holds the last dozen pages that it showed.
+        "javascript.options.gc_delay": 500,
+        "javascript.options.gc_delay.first": 1000,
+        "javascript.options.mem.gc_allocation_threshold_mb": 5,
+        "javascript.options.mem.gc_malloc_threshold_base_mb": 8,
+        "javascript.options.mem.gc_high_frequency_small_heap_growth": 130,
+        "javascript.options.mem.gc_low_frequency_heap_growth": 120,
+        "javascript.options.mem.nursery.max_kb": 1024,
     } | _off("""
         fission.autostart dom.ipc.processPrelaunch.enabled network.process.enabled
         media.rdd-process.enabled media.utility-process.enabled
-        browser.tabs.remote.separatePrivilegedContentProcess
+        browser.tabs.remote.separatePrivilegedContentProcess extensions.webextensions.remote
+        dom.memory.foreground_content_processes_have_larger_page_cache
+        extensions.webcompat.perform_injections extensions.webcompat.enable_shims
+        extensions.webcompat.enable_interventions reader.parse-on-load.enabled
+        browser.urlbar.quicksuggest.enabled browser.translations.enable
     """)
 
 

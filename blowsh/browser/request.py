@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from blowsh.deadline import Deadline
-from blowsh.net.page import Page
+from blowsh.net.page import Page, Vet
 
 
 @dataclass(frozen=True)
@@ -17,3 +17,5 @@ class RenderRequest:
     """Also wanted: the text as Browsh lays it out."""
     unfinished: Callable[[Page], Awaitable[bool]] | None = None
     """Whether a page with little text is still a shell or a challenge, and so worth more time."""
+    vet: Vet | None = None
+    """May refuse each address that the tab itself goes to."""

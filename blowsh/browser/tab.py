@@ -9,6 +9,8 @@ from typing import Any
 from blowsh.browser import scripts
 from blowsh.browser.bidi import Bidi, Json
 from blowsh.browser.faults import CommandFailed
+from blowsh.errors import FetchError
+from blowsh.net.page import Vet
 
 # What a page may be waiting for before it shows its text. "" is fetch() and XMLHttpRequest.
 _AWAITED_DESTINATIONS = ("", "document", "script", "json", "style", "worker")
@@ -39,12 +41,15 @@ class Tab:
         self.bidi = bidi
         self.context = context
         self.closed = False
+        self.intercepted = False
         self.forget()
 
     def forget(self) -> None:
         self.response: Response | None = None
         """The answer to the latest navigation, whoever started it."""
         self.failure: LoadFailure | None = None
+        self.vet: Vet | None = None
+        self.refusal: FetchError | None = None
         self.requests: dict[str, float] = {}
         """When each unfinished request that matters began."""
         self.network_active_at = time.monotonic()

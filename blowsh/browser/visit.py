@@ -73,7 +73,14 @@ class Visit:
         self._parsed = False
 
     async def run(self) -> Snapshot:
-        self._tab.forget()
+        tab = self._tab
+        tab.forget()
+        if self._request.vet and not tab.intercepted:
+            # Pausing every request has a cost, so it begins with the first visit that needs it.
+            tab.intercepted = True
+            scope = {"phases": ["beforeRequestSent"], "contexts": [tab.context]}
+            await tab.bidi.send("network.addIntercept", scope)
+        tab.vet = self._request.vet
         self._firefox.in_background(self._navigate())
         rejected: tuple[str, Snapshot] | None = None
         while True:
@@ -165,6 +172,8 @@ class Visit:
 
     def _raise_for_navigation(self) -> None:
         tab = self._tab
+        if tab.refusal:
+            raise tab.refusal
         if tab.closed:
             raise BrowserFault("the page's tab crashed or closed")
         if (response := tab.response) and (
@@ -210,7 +219,7 @@ class Visit:
         headers = response.headers | {"content-type": "text/html; charset=utf-8"}
         page = Page(seen["url"], response.status, headers, seen["html"].encode(), "firefox")
         if self._tab.requests or not self._parsed:
-            page = replace(page, notices=("the page was still loading; content may be missing",))
+            page = replace(page, still_loading=True)
         return Snapshot(page, seen["textLength"], seen["language"], seen["beyondDom"])
 
     async def _is_unfinished(self, snapshot: Snapshot) -> bool:

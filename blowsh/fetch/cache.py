@@ -15,8 +15,8 @@ from blowsh.net.page import Page
 from blowsh.settings import Settings
 from blowsh.store.expiring import ExpiringStore
 
-Variant = Literal["markdown", "source", "dom", "layout"]
-"""A server's Markdown, any other HTTP answer, a browser's DOM, and that with Browsh's text."""
+Variant = Literal["markdown", "source", "dom", "layout", "archive"]
+"""A server's Markdown, other HTTP answers, a DOM, that with Browsh's text, a capture."""
 
 
 class PageCache:

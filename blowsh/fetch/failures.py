@@ -44,7 +44,9 @@ def obstacle_error(page: Page, obstacle: Obstacle) -> FetchError:
     where = "even in the browser, " if page.rendered else ""
     cause = f"{where}{brief(page.url)} is {obstacle.reason}"
     status = None if page.status == HTTPStatus.OK else page.status
-    if not page.rendered:
+    if page.source == "archive":
+        cause, hint = f"the capture of {cause}", "Use another source"
+    elif not page.rendered:
         hint = "Use tier=auto or tier=2, which run the page in a browser"
     elif obstacle.kind == "challenge":
         hint = "blowsh does not solve challenges; use another source"
@@ -60,6 +62,11 @@ def browser_needed(need: FetchError, failure: FetchError) -> FetchError:
     hint = need.hint if code == "selector_not_found" else failure.hint
     cause = f"{need.cause}, and the browser could not help: {failure.cause}"
     return FetchError(code, cause, hint, failure.retryable, need.status)
+
+
+def archive_did_not_help(live: FetchError, failure: FetchError) -> FetchError:
+    cause = f"{brief(live.cause, 300)}; the archive did not help: {failure.cause}"
+    return FetchError(live.code, cause, live.hint, live.retryable or failure.retryable, live.status)
 
 
 def empty_error(page: Page, selector: str | None) -> FetchError:

@@ -3,13 +3,16 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from blowsh.content.views.targets import without_targets
+from blowsh.content.document import BLOCK_SEPARATOR
+from blowsh.content.views.narrowing import View, names_a_place, narrow
 from blowsh.content.views.window import window
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief
 from blowsh.fetch.ladder import Ladder, browser_may_cure
 from blowsh.fetch.loading import Load, Loaded
 from blowsh.fetch.options import FetchOptions
+from blowsh.fetch.stitching import stitch
+from blowsh.fetch.workers import Workers
 from blowsh.net import urls
 from blowsh.net.page import Source
 
@@ -29,58 +32,115 @@ class FetchResult:
     notices: tuple[str, ...]
 
 
-async def fetch(ladder: Ladder, options: FetchOptions, deadline: Deadline) -> FetchResult:
-    url = urls.normalise(options.url)
-    loaded = await _load(ladder, url, options, deadline)
-    return await asyncio.to_thread(_present, url, loaded, options)
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """A page in the view that was asked for, before the window is cut."""
+
+    loaded: Loaded
+    blocks: list[str]
+    notices: tuple[str, ...]
+
+    @property
+    def total_chars(self) -> int:
+        return sum(map(len, self.blocks)) + len(BLOCK_SEPARATOR) * (len(self.blocks) - 1)
+
+    def result(self, max_chars: int | None, offset: int = 0) -> FetchResult:
+        part = window(self.blocks, offset, max_chars)
+        return FetchResult(
+            url=self.loaded.url,
+            status=self.loaded.status,
+            source=self.loaded.source,
+            title=brief(self.loaded.document.title, 300),
+            content=part.text,
+            total_chars=part.total,
+            next_offset=part.next_offset,
+            notices=(*self.notices, part.notice) if part.notice else self.notices,
+        )
 
 
-async def _load(ladder: Ladder, url: str, options: FetchOptions, deadline: Deadline) -> Loaded:
-    """A fragment that names no place in the page is taken for the route of an app."""
-    fragment = urls.fragment(url)
-    page = Load(
-        urls.without_fragment(url), options.type, options.tier, options.selector, options.wait_ms
-    )
-    route = replace(page, url=url)
-    if not fragment or fragment == "top":
-        return await ladder.load(page, deadline)
-    if options.tier == "2" or options.wait_ms:
-        return await ladder.load(route, deadline)
-    try:
-        plain = await ladder.load(replace(page, tier="1"), deadline)
-    except FetchError as error:
-        if options.tier == "1" or not browser_may_cure(error, page):
-            raise
-        return await ladder.load(route, deadline)
-    if fragment in plain.document.anchors and not plain.document.obstacle:
-        return plain
-    if options.tier == "auto" and (plain.scripted or plain.document.obstacle):
+class Fetcher:
+    def __init__(self, ladder: Ladder, workers: Workers, *, robots: bool) -> None:
+        self._ladder = ladder
+        self._workers = workers
+        self._robots = robots
+
+    async def prepare(self, options: FetchOptions, deadline: Deadline) -> Prepared:
+        loaded, anchor = await self.load(options, deadline)
+        view = View(
+            anchor=anchor,
+            section=options.section,
+            focus=options.focus,
+            toc=options.toc,
+            must_contain=options.must_contain,
+            links=options.links,
+            media=options.media,
+        )
+        run = self._workers.run if view.is_costly else asyncio.to_thread
+        blocks, view_notices = await run(narrow, loaded.document, view)
+        notices = [*loaded.notices, *view_notices]
+        if options.must_contain and blocks[0].startswith("NO-MATCH"):
+            notices += _doubts(loaded, options)
+        return Prepared(loaded, blocks, tuple(notices))
+
+    async def load(self, options: FetchOptions, deadline: Deadline) -> tuple[Loaded, str]:
+        """The whole document, and the place in it that the URL's fragment names, if any."""
+        url = urls.normalise(options.url)
+        page = Load(
+            url=urls.without_fragment(url),
+            form="markdown" if options.type == "pdf" else options.type,
+            tier=options.tier,
+            selector=options.selector,
+            wait_ms=options.wait_ms,
+            archive=options.archive,
+            robots=self._robots,
+        )
+        loaded, anchor = await self._follow_fragment(url, page, deadline)
+        if options.stitch:
+            loaded = await stitch(
+                loaded, lambda url, by: self._ladder.load(replace(page, url=url), by), deadline
+            )
+        notices = list(loaded.notices)
+        if urls.without_fragment(loaded.url) != page.url:
+            notices.insert(0, f"redirected to {brief(loaded.url, 500)}")
+        if options.type == "pdf" and loaded.kind != "pdf":
+            notices.append(f"this is {loaded.kind}, not a PDF")
+        return replace(loaded, notices=tuple(notices)), anchor
+
+    async def _follow_fragment(
+        self, url: str, page: Load, deadline: Deadline
+    ) -> tuple[Loaded, str]:
+        """A fragment that names no place in the page is taken for the route of an app."""
+        fragment = urls.fragment(url)
+        if not fragment or fragment == "top":
+            return await self._ladder.load(page, deadline), ""
+        over_http = None
+        if page.tier != "2" and not page.wait_ms:
+            try:
+                over_http = await self._ladder.load(replace(page, tier="1"), deadline)
+            except FetchError as error:
+                if page.tier == "1" or not browser_may_cure(error, page):
+                    raise
+            else:
+                document = over_http.document
+                final = page.tier == "1" or not over_http.scripted
+                if final or (names_a_place(document, fragment) and not document.obstacle):
+                    return over_http, fragment
         try:
-            return await ladder.load(route, deadline)
+            routed = await self._ladder.load(replace(page, url=url), deadline)
         except FetchError as error:
-            if error.code != "browser_unavailable" or fragment.startswith(_ROUTE_MARKS):
-                raise
-    notice = f"nothing in the page is named #{brief(fragment, 80)}; this is the page without it"
-    return replace(plain, notices=(*plain.notices, notice))
+            no_browser = error.code == "browser_unavailable"
+            if over_http and no_browser and not fragment.startswith(_ROUTE_MARKS):
+                return over_http, fragment
+            raise
+        is_place = not fragment.startswith(_ROUTE_MARKS) and fragment in routed.document.anchors
+        return routed, fragment if is_place else ""
 
 
-def _present(url: str, loaded: Loaded, options: FetchOptions) -> FetchResult:
-    notices = list(loaded.notices)
-    if urls.without_fragment(loaded.url) != urls.without_fragment(url):
-        notices.insert(0, f"redirected to {brief(loaded.url, 500)}")
-    document = without_targets(loaded.document, links=options.links, media=options.media)
-    if not document.blocks:
-        raise FetchError("empty_page", "the page has only images", "Call again without media=false")
-    part = window([block.text for block in document.blocks], options.offset, options.max_chars)
-    if part.notice:
-        notices.append(part.notice)
-    return FetchResult(
-        url=loaded.url,
-        status=loaded.status,
-        source=loaded.source,
-        title=brief(document.title, 300),
-        content=part.text,
-        total_chars=part.total,
-        next_offset=part.next_offset,
-        notices=tuple(notices),
-    )
+def _doubts(loaded: Loaded, options: FetchOptions) -> list[str]:
+    """Why a text that was not found might still be there."""
+    doubts = []
+    if loaded.incomplete:
+        doubts.append("the page was incomplete, so NO-MATCH is not proof")
+    if "next" in loaded.document.metadata and not options.stitch:
+        doubts.append("a next page was not searched; stitch=true includes it")
+    return doubts

@@ -1,4 +1,4 @@
-"""The one way to a Document: the cache, then HTTP, then the browser."""
+"""The one way to a Document: the cache, then HTTP, then the browser, then the archive."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,17 +10,26 @@ from blowsh.content.sniff import sniff
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief
 from blowsh.fetch import failures
+from blowsh.fetch.archive import Archive
 from blowsh.fetch.cache import PageCache, Variant
 from blowsh.fetch.loading import Load, Loaded
 from blowsh.fetch.reader import Reader
-from blowsh.fetch.sharing import SharedWork
 from blowsh.fetch.workers import Workers
 from blowsh.net import urls
 from blowsh.net.client import ACCEPT_HTML, ACCEPT_MARKDOWN, HttpClient
 from blowsh.net.dialer import Dialer
-from blowsh.net.page import Page
+from blowsh.net.page import Page, Vet
+from blowsh.net.robots import Robots
+from blowsh.sharing import SharedWork
 
 MAX_META_REFRESHES = 5
+# The part of the deadline that the live page gets when the archive may be needed after it.
+LIVE_SHARE = 0.6
+# Failures of the page itself. A refusal by policy, or a mistake in the call, is not one.
+_ARCHIVE_MAY_CURE = (
+    "dns_failure connection_failed tls_error timeout http_error too_many_redirects bad_response "
+    "bot_challenge script_shell empty_page browser_unavailable browser_failed"
+)
 
 
 def browser_may_cure(error: FetchError, load: Load) -> bool:
@@ -38,7 +47,11 @@ class Ladder:
         browser: Supervisor,
         cache: PageCache,
         workers: Workers,
+        robots: Robots,
+        archive: Archive,
     ) -> None:
+        self._robots = robots
+        self._archive = archive
         self._dialer = dialer
         self._http = http
         self._browser = browser
@@ -54,18 +67,53 @@ class Ladder:
         await self._loads.aclose()
 
     async def _load(self, load: Load, deadline: Deadline) -> Loaded:
-        if cached := await self._cache.loaded(load):
-            return cached
+        # What HTTP alone could give is the same Document under either tier.
+        over_http = (
+            replace(load, tier="1") if load.tier == "auto" and not _needs_browser(load) else load
+        )
+        for key in dict.fromkeys((over_http, load)):
+            if cached := await self._cache.loaded(key):
+                return cached
         self._workers.warm()
-        loaded = await self._climb(load, deadline)
+        if load.archive == "only":
+            loaded = await self._from_archive(load, deadline)
+        elif load.archive == "auto":
+            loaded = await self._live_or_archived(load, deadline)
+        else:
+            loaded = await self._climb(load, deadline)
         if loaded.document.obstacle is None:
-            await self._cache.keep_loaded(load, loaded)
+            await self._cache.keep_loaded(over_http if loaded.source == "http" else load, loaded)
+        return loaded
+
+    async def _live_or_archived(self, load: Load, deadline: Deadline) -> Loaded:
+        try:
+            async with (sooner := deadline.share(LIVE_SHARE)).enforced():
+                return await self.load(replace(load, archive="off"), sooner)
+        except FetchError as live:
+            if live.code not in _ARCHIVE_MAY_CURE.split():
+                raise
+            try:
+                loaded = await self._from_archive(load, deadline)
+            except FetchError as failure:
+                raise failures.archive_did_not_help(live, failure) from failure
+            notice = f"the live page failed: {brief(live.cause, 300)}"
+            return replace(loaded, notices=(notice, *loaded.notices))
+
+    async def _from_archive(self, load: Load, deadline: Deadline) -> Loaded:
+        url = urls.without_fragment(load.url)
+        cached = await self._cache.page(url, "archive")
+        page = cached or await self._archive.page(url, deadline)
+        loaded = await self._reader.read(page, load)
+        if not loaded.document.blocks:
+            raise failures.empty_error(page, load.selector)
+        if not cached:
+            await self._cache.keep_page(url, "archive", page)
         return loaded
 
     async def _climb(self, load: Load, deadline: Deadline) -> Loaded:
         if load.tier == "1":
             return await self._over_http(load, deadline)
-        if load.tier == "2" or load.wait_ms or "#" in load.url:
+        if _needs_browser(load):
             return await self._in_browser(load, deadline)
         # A page that needed the browser a moment ago still does.
         if await self._cache.page(load.url, "dom") and not await self._cached_source(load):
@@ -86,7 +134,9 @@ class Ladder:
         for _ in range(MAX_META_REFRESHES + 1):
             cached = await self._cached_source(load)
             accept = ACCEPT_MARKDOWN if _takes_markdown(load) else ACCEPT_HTML
-            page = cached or await self._http.get(load.url, deadline, headers={"accept": accept})
+            page = cached or await self._http.get(
+                load.url, deadline, headers={"accept": accept}, vet=self._vet(load, deadline)
+            )
             deadline.doing = f"converting {brief(page.url)}"
             loaded = await self._reader.read(page, load)
             if target := loaded.document.metadata.get("refresh"):
@@ -103,6 +153,9 @@ class Ladder:
             "The site is looping; try another address",
         )
 
+    def _vet(self, load: Load, deadline: Deadline) -> Vet | None:
+        return partial(self._robots.check, deadline=deadline) if load.robots else None
+
     async def _cached_source(self, load: Load) -> Page | None:
         markdown = await self._cache.page(load.url, "markdown") if _takes_markdown(load) else None
         return markdown or await self._cache.page(load.url, "source")
@@ -114,8 +167,16 @@ class Ladder:
             return await self._reader.read(cached, load)
         # The proxy would refuse it too, but only after a browser had been started for it.
         await self._dialer.check(*urls.endpoint(load.url), tls=load.url.startswith("https"))
+        if vet := self._vet(load, deadline):
+            await vet(load.url)
         request = RenderRequest(
-            load.url, deadline, load.selector, load.wait_ms, layout_text, self._reader.is_unfinished
+            load.url,
+            deadline,
+            load.selector,
+            load.wait_ms,
+            layout_text,
+            self._reader.is_unfinished,
+            vet,
         )
         try:
             page = await self._browser.render(request)
@@ -128,6 +189,10 @@ class Ladder:
         if loaded.document.obstacle is None:
             await self._cache.keep_page(load.url, variant, page)
         return loaded
+
+
+def _needs_browser(load: Load) -> bool:
+    return load.tier == "2" or bool(load.wait_ms) or "#" in load.url
 
 
 def _takes_markdown(load: Load) -> bool:

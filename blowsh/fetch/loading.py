@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from blowsh.content.document import Document, Form
-from blowsh.fetch.options import Tier
+from blowsh.content.sniff import Kind
+from blowsh.fetch.options import ArchiveUse, Tier
 from blowsh.net.page import Source
 
 
@@ -17,6 +18,9 @@ class Load:
     tier: Tier = "auto"
     selector: str | None = None
     wait_ms: int = 0
+    archive: ArchiveUse = "off"
+    robots: bool = False
+    """Whether robots.txt must allow the address and each of its redirects."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,9 @@ class Loaded:
     source: Source
     fetched_at: float
     document: Document
+    kind: Kind = "html"
+    incomplete: bool = False
+    """Whether some of the page's text is known to be missing, or may be."""
     scripted: bool = False
     """Whether a browser could show something other than this."""
     notices: tuple[str, ...] = ()

@@ -1,11 +1,13 @@
 """The arguments of a fetch. The descriptions are what a model and `--help` show."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from blowsh.arguments import Arguments
 from blowsh.settings import MAX_WINDOW_CHARS
+
+MAX_LINKS = 100_000
 
 Tier = Literal["auto", "1", "2"]
 
@@ -25,13 +27,27 @@ WaitMs = Annotated[
 DeadlineMs = Annotated[
     int | None, Field(ge=100, le=600_000, description="Time budget; default 50000")
 ]
+Focus = Annotated[
+    str | None, Field(max_length=1000, description="Keywords; only the relevant passages return")
+]
+Type = Annotated[
+    Literal["markdown", "plain", "html", "pdf"],
+    Field(description="markdown (default): main content. plain, html: the whole page"),
+]
+ArchiveUse = Literal["off", "auto", "only"]
 
 
 class FetchOptions(Arguments):
     url: Url
-    type: Literal["markdown", "plain", "html"] = Field(
-        "markdown", description="markdown (default): main content. plain, html: the whole page"
+    focus: Focus = None
+    toc: bool = Field(False, description="Only the headings, with their sizes")
+    section: str | None = Field(None, max_length=1000, description="Only this heading's content")
+    must_contain: str | None = Field(
+        None,
+        max_length=1000,
+        description="Text or /regex/; answers MATCH with excerpts, or NO-MATCH",
     )
+    type: Type = "markdown"
     tier: TierOption = "auto"
     selector: Selector = None
     max_chars: int | None = Field(
@@ -40,5 +56,34 @@ class FetchOptions(Arguments):
     offset: int = Field(0, ge=0, description="Where to continue a cut reply")
     wait_ms: WaitMs = 0
     deadline_ms: DeadlineMs = None
+    stitch: bool = Field(False, description="Also read the next pages (rel=next), up to 6")
+    archive: ArchiveUse = Field(
+        "off", description="Wayback Machine: off (default), auto (if the live page fails), only"
+    )
     links: bool = Field(True, description="false drops link targets; default true")
     media: bool = Field(True, description="false drops images; default true")
+
+    @model_validator(mode="after")
+    def _narrowing_needs_text(self) -> Self:
+        if self.type == "html" and (self.focus or self.toc or self.section):
+            raise ValueError("focus, toc and section work on text; narrow type=html with selector")
+        return self
+
+
+class BatchOptions(Arguments):
+    urls: list[str] = Field(min_length=1, max_length=10, description="Up to 10 addresses")
+    focus: Focus = None
+    type: Type = "markdown"
+    selector: Selector = None
+    max_chars: int | None = Field(
+        None, ge=100, le=MAX_WINDOW_CHARS, description="For each page; by default all share 60000"
+    )
+    wait_ms: WaitMs = 0
+    deadline_ms: DeadlineMs = None
+
+
+class LinkOptions(Arguments):
+    url: Url
+    limit: int = Field(100, ge=1, le=MAX_LINKS, description="Default 100")
+    offset: int = Field(0, ge=0, description="Links to skip")
+    tier: TierOption = "auto"

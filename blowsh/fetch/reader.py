@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form
 from blowsh.content.read import read
+from blowsh.content.sniff import sniff
 from blowsh.errors import FetchError
 from blowsh.fetch import failures
 from blowsh.fetch.loading import Load, Loaded
@@ -23,6 +24,8 @@ class Reader:
             raise await self._refusal(page)
         document = await self._parse(page, load.form, load.selector)
         notices = [*page.notices, *document.warnings]
+        if page.still_loading:
+            notices.append("the page was still loading; content may be missing")
         if obstacle := document.obstacle:
             # Someone who asks for the source or for one element may well want it from a shell.
             wanted_anyway = (load.form == "html" or load.selector) and obstacle.kind == "shell"
@@ -34,9 +37,17 @@ class Reader:
             raise failures.empty_error(page, load.selector)
         if page.layout_text:
             document = _with_layout(document, page.layout_text)
-        scripted = not page.rendered and bool(document.page_text and _SCRIPT.search(page.body))
+        kind = "html" if page.rendered else sniff(page.body, page.content_type, page.url)
         return Loaded(
-            page.url, page.status, page.source, page.fetched_at, document, scripted, tuple(notices)
+            url=page.url,
+            status=page.status,
+            source=page.source,
+            fetched_at=page.fetched_at,
+            document=document,
+            kind=kind,
+            incomplete=bool(page.still_loading or document.warnings or document.obstacle),
+            scripted=page.source == "http" and kind == "html" and bool(_SCRIPT.search(page.body)),
+            notices=tuple(notices),
         )
 
     async def is_unfinished(self, page: Page) -> bool:

@@ -1,6 +1,6 @@
 """The object that owns every resource."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any, Self
 
@@ -8,14 +8,18 @@ from blowsh.browser.supervisor import Supervisor
 from blowsh.cookies import read_cookies
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, unexpected
+from blowsh.fetch.archive import Archive
+from blowsh.fetch.batch import BatchItem, fetch_batch
 from blowsh.fetch.cache import PageCache
-from blowsh.fetch.fetching import FetchResult, fetch
+from blowsh.fetch.fetching import Fetcher, FetchResult
 from blowsh.fetch.ladder import Ladder
-from blowsh.fetch.options import FetchOptions
+from blowsh.fetch.links import LinksResult, extract_links
+from blowsh.fetch.options import BatchOptions, FetchOptions, LinkOptions
 from blowsh.fetch.workers import Workers
 from blowsh.net.client import HttpClient
 from blowsh.net.dialer import Dialer
 from blowsh.net.guard import Guard
+from blowsh.net.robots import Robots
 from blowsh.settings import Settings, load_settings
 
 
@@ -30,9 +34,11 @@ class Blowsh:
         browser = Supervisor(settings, dialer, cookies)
         cache = PageCache(settings, cookies)
         workers = Workers()
-        self._ladder = Ladder(dialer, http, browser, cache, workers)
+        archive = Archive(settings, dialer.guard, http)
+        ladder = Ladder(dialer, http, browser, cache, workers, Robots(http.get), archive)
+        self._fetcher = Fetcher(ladder, workers, robots=settings.blowsh_robots == "always")
         self._resources = AsyncExitStack()
-        for resource in (cache, http, workers, browser, self._ladder):
+        for resource in (cache, http, workers, browser, ladder):
             self._resources.push_async_callback(resource.aclose)
 
     async def __aenter__(self) -> Self:
@@ -48,7 +54,22 @@ class Blowsh:
         """Fetch a page, with the options of `fetch_web`. Without `max_chars` it comes whole."""
         checked = FetchOptions.parse({"url": url, **options})
         async with _call(checked.deadline_ms) as deadline:
-            return await fetch(self._ladder, checked, deadline)
+            prepared = await self._fetcher.prepare(checked, deadline)
+            return prepared.result(checked.max_chars, checked.offset)
+
+    async def fetch_batch(
+        self, urls: Sequence[str], *, shared_chars: int | None = None, **options: Any
+    ) -> list[BatchItem]:
+        """Fetch up to ten pages at once. A failure is an item with an error, not an exception."""
+        checked = BatchOptions.parse({"urls": urls, **options})
+        async with _call(checked.deadline_ms) as deadline:
+            return await fetch_batch(self._fetcher, checked, deadline, shared_chars)
+
+    async def links(self, url: str, *, max_chars: int | None = None, **options: Any) -> LinksResult:
+        """The links on a whole page, with the options of `extract_links`."""
+        checked = LinkOptions.parse({"url": url, **options})
+        async with _call(None) as deadline:
+            return await extract_links(self._fetcher, checked, deadline, max_chars)
 
 
 @asynccontextmanager

@@ -21,7 +21,7 @@ from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief
 from blowsh.net import urls
 from blowsh.net.dialer import Dialer
-from blowsh.net.page import Page
+from blowsh.net.page import Page, Vet
 from blowsh.net.retry import DroppedConnection, with_retries
 from blowsh.net.transport import GuardedTransport
 from blowsh.settings import Settings
@@ -52,15 +52,27 @@ class HttpClient:
         self._transport = GuardedTransport(dialer)
 
     async def get(
-        self, url: str, deadline: Deadline, *, headers: Mapping[str, str] | None = None
+        self,
+        url: str,
+        deadline: Deadline,
+        *,
+        headers: Mapping[str, str] | None = None,
+        vet: Vet | None = None,
+        retry_busy: bool = True,
     ) -> Page:
-        """The page at the end of `url`'s redirects, whatever its status."""
+        """The page at the end of `url`'s redirects, whatever its status.
+
+        `vet` may refuse each hop. Services that punish a quick retry want `retry_busy` off.
+        """
         jar = self._fresh_jar()
         start = url
         for _ in range(MAX_REDIRECTS + 1):
             deadline.doing = f"downloading {brief(url)}"
             try:
-                page = await with_retries(partial(self._send, url, headers or {}, jar), deadline)
+                if vet:
+                    await vet(url)
+                send = partial(self._send, url, headers or {}, jar)
+                page = await with_retries(send, deadline, busy=retry_busy)
             except FetchError as error:
                 if url == start:
                     raise

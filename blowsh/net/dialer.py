@@ -13,7 +13,7 @@ import aiohappyeyeballs
 
 from blowsh.errors import FetchError, brief
 from blowsh.net.guard import Guard
-from blowsh.net.urls import Address, literal_address
+from blowsh.net.urls import Address, literal_address, looks_public
 from blowsh.settings import Settings
 
 CONNECT_TIMEOUT_S = 10
@@ -51,7 +51,7 @@ class Dialer:
         except FetchError as error:
             # Behind some proxies no outside name resolves here. A local name still stays local.
             proxied = self._proxy_for(host, port, tls) is not None
-            if proxied and error.code == "dns_failure" and _looks_public(host):
+            if proxied and error.code == "dns_failure" and looks_public(host):
                 return []
             raise
 
@@ -143,12 +143,6 @@ def _exempts(rule: str, host: str, port: int) -> bool:
             return address in ip_network(rule.strip("[]"), strict=False)
     domain = rule.lower().removesuffix(f":{port}").lstrip("*").lstrip(".")
     return rule == "*" or f".{host}".endswith(f".{domain}")
-
-
-def _looks_public(host: str) -> bool:
-    local_suffixes = (".internal", ".local", ".localdomain", ".lan", ".corp", ".home", ".arpa")
-    name = host.lower().rstrip(".")
-    return "." in name and not name.endswith(local_suffixes)
 
 
 def _unreachable(host: str, port: int, proxy: SplitResult | None, error: OSError) -> FetchError:

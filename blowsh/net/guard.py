@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from blowsh.errors import FetchError, brief
-from blowsh.net.urls import Address, canonical_host, literal_address
+from blowsh.net.urls import Address, canonical_host, literal_address, looks_public
 from blowsh.settings import Settings
 
 Network = IPv4Network | IPv6Network
@@ -68,6 +68,7 @@ class Guard:
             raise FetchError(
                 "invalid_url", f"{brief(host)!r} is no valid host", "Check the address"
             ) from error
+        self.check_host(name)
         found = await self._resolve(name)
         if self._control_ports[port] and any(map(_is_this_machine, found)):
             raise FetchError(
@@ -79,6 +80,36 @@ class Guard:
         if not permitted:
             raise _refusal(name, found[0])
         return permitted
+
+    def check_host(self, name: str) -> None:
+        patterns = self._settings.blowsh_allowed_hosts
+        if patterns and not any(_matches(name, pattern) for pattern in patterns):
+            raise FetchError(
+                "blocked_host",
+                f"{name} is not in BLOWSH_ALLOWED_HOSTS",
+                f"Only these hosts may be read: {brief(', '.join(patterns), 500)}",
+            )
+
+    async def check_shareable(self, host: str, service_host: str) -> None:
+        """Refuse to tell an outside service of a private host, even one that may be fetched."""
+        self.check_host(host)
+        try:
+            found = await self._resolve(host)
+        except FetchError:
+            shareable = looks_public(host)  # A domain that has died is what an archive is for.
+        else:
+            private = [effective_address(a) for a in found if closed_range(a)]
+            shareable = not private or await self._share_a_network(private, service_host)
+        if not shareable:
+            cause = f"{host} is private, so it was not sent to {service_host}"
+            raise FetchError("blocked_address", cause, "Only public pages can be looked up there")
+
+    async def _share_a_network(self, addresses: list[Address], service_host: str) -> bool:
+        """True of a mirror inside an allowed range, and of every name behind fake-IP DNS."""
+        networks = self._settings.blowsh_allow_networks
+        shared = [network for network in networks if all(a in network for a in addresses)]
+        service = await self._resolve(service_host) if shared else []
+        return any(address in network for address in service for network in shared)
 
     @contextmanager
     def protecting(self, port: int) -> Iterator[None]:
@@ -110,6 +141,12 @@ class Guard:
                 "Check the network and try again" if temporary else "Check the address's spelling",
                 retryable=temporary,
             ) from error
+
+
+def _matches(name: str, pattern: str) -> bool:
+    if pattern.startswith("*."):
+        return name.endswith("." + canonical_host(pattern[2:]))
+    return name == canonical_host(pattern)
 
 
 def _is_this_machine(address: Address) -> bool:

@@ -1,10 +1,13 @@
 """What came back for an address, from any tier."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-Source = Literal["http", "browsh", "firefox"]
+Source = Literal["http", "browsh", "firefox", "archive"]
+Vet = Callable[[str], Awaitable[None]]
+"""Raises a FetchError for an address that must not be requested."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +24,7 @@ class Page:
     layout_text: str = ""
     """The text as Browsh laid it out, when that was asked for and is whole."""
     notices: tuple[str, ...] = ()
+    still_loading: bool = False
 
     @property
     def rendered(self) -> bool:

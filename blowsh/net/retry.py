@@ -22,7 +22,9 @@ class DroppedConnection(FetchError):
     """The server hung up part-way, which a stale pooled connection also looks like."""
 
 
-async def with_retries(send: Callable[[], Awaitable[Page]], deadline: Deadline) -> Page:
+async def with_retries(
+    send: Callable[[], Awaitable[Page]], deadline: Deadline, *, busy: bool = True
+) -> Page:
     """The first good answer, or else the last outcome."""
     backoff = tenacity.wait_exponential(FIRST_PAUSE_S) + tenacity.wait_random(0, FIRST_PAUSE_S / 2)
 
@@ -38,7 +40,7 @@ async def with_retries(send: Callable[[], Awaitable[Page]], deadline: Deadline) 
 
     retrying = tenacity.AsyncRetrying(
         retry=tenacity.retry_if_exception_type(DroppedConnection)
-        | tenacity.retry_if_result(_is_busy),
+        | tenacity.retry_if_result(lambda page: busy and _is_busy(page)),
         wait=pause,
         stop=out_of_time,
         retry_error_callback=lambda state: state.outcome and state.outcome.result(),

@@ -91,6 +91,17 @@ def literal_address(host: str) -> Address | None:
         return None
 
 
+def looks_public(host: str) -> bool:
+    """A guess from the name alone, for one that does not resolve."""
+    local_suffixes = (".internal", ".local", ".localdomain", ".lan", ".corp", ".home", ".arpa")
+    name = host.lower().rstrip(".")
+    return "." in name and not name.endswith(local_suffixes)
+
+
+def is_within(host: str, domain: str) -> bool:
+    return host == domain or host.endswith(f".{domain}")
+
+
 def endpoint(url: str) -> tuple[str, int]:
     parts = urlsplit(url)
     return parts.hostname or "", parts.port or DEFAULT_PORTS.get(parts.scheme, 0)

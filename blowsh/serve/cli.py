@@ -1,15 +1,15 @@
 """The command line."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from blowsh import __version__
-from blowsh.fetch.options import FetchOptions
+from blowsh.fetch.options import MAX_LINKS, BatchOptions, FetchOptions, LinkOptions
 from blowsh.serve.commands import EnvFile, Json, tool_command
 from blowsh.serve.process import run, settings_or_exit
-from blowsh.serve.replies import Reply, compact_json
+from blowsh.serve.replies import Reply, batch_reply, compact_json, links_reply
 from blowsh.serve.terminal import show
 
 if TYPE_CHECKING:
@@ -42,6 +42,25 @@ async def _fetch(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
 
 app.command("fetch", help="Print a page as Markdown, plain text or HTML.")(
     tool_command(FetchOptions, _fetch, max_chars="Most characters to print; default all")
+)
+
+
+async def _batch(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
+    items = await blowsh.fetch_batch(**given)
+    return replace(batch_reply(items), failed=any(item.error for item in items))
+
+
+async def _links(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
+    result = await blowsh.links(**{"limit": MAX_LINKS, **given})
+    lines = "\n".join(f"{link.url}\t{link.text}" for link in result.links)
+    return links_reply(result) if json else Reply(lines, result.notices)
+
+
+app.command("batch", help="Print up to ten pages as JSON.")(
+    tool_command(BatchOptions, _batch, max_chars="Most characters of each page; default all")
+)
+app.command("links", help="Print a page's links, one to a line.")(
+    tool_command(LinkOptions, _links, limit="Most links to print; default all")
 )
 
 

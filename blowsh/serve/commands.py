@@ -50,12 +50,14 @@ def tool_command(
                 return await action(blowsh, given, json)
 
         try:
-            show(run(act()), output)
+            show(reply := run(act()), output)
         except FetchError as error:
             tell(str(error))
             if json:
                 show(Reply(compact_json({"error": error.as_dict()})))
             raise typer.Exit(1) from None
+        if reply.failed:
+            raise typer.Exit(1)
 
     schema = arguments.input_schema()
     parameters = [

@@ -6,15 +6,18 @@ reject, ignores unknown arguments and reads string arguments as JSON.
 
 import asyncio
 import itertools
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import mcp_types as types
+from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 
 from blowsh import __version__
 from blowsh.errors import FetchError, brief, unexpected
-from blowsh.serve.replies import notice_lines, valid_unicode
-from blowsh.serve.tools import INSTRUCTIONS, TOOLS, Tool
+from blowsh.serve.prompts import fetch_prompt, prompt_result
+from blowsh.serve.replies import Reply, notice_lines, valid_unicode
+from blowsh.serve.tools import FETCH_WEB, INSTRUCTIONS, TOOLS, Tool
 from blowsh.settings import Settings
 
 if TYPE_CHECKING:
@@ -45,6 +48,10 @@ class Backend:
 def build_server(backend: Backend) -> Server[Any]:
     tools = {tool.name: tool for tool in TOOLS}
 
+    async def run(tool: Tool, arguments: Mapping[str, Any]) -> Reply:
+        given = tool.arguments.parse(arguments).model_dump(exclude_unset=True)
+        return await tool.run(backend.get(), given)
+
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in tools.values()])
 
@@ -56,9 +63,7 @@ def build_server(backend: Backend) -> Server[Any]:
             if call.name not in tools:
                 cause = f"there is no tool `{brief(call.name, 60)}`"
                 raise FetchError("invalid_argument", cause, f"The tools are {', '.join(tools)}")
-            tool = tools[call.name]
-            given = tool.arguments.parse(call.arguments or {}).model_dump(exclude_unset=True)
-            reply = await tool.run(backend.get(), given)
+            reply = await run(tools[call.name], call.arguments or {})
             return _result(reply.payload, notice_lines(reply.notices))
         except Exception as error:  # noqa: BLE001
             failure = error if isinstance(error, FetchError) else unexpected(error)
@@ -66,12 +71,25 @@ def build_server(backend: Backend) -> Server[Any]:
         finally:
             heartbeat.cancel()
 
+    async def list_prompts(*_: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[fetch_prompt()])
+
+    async def get_prompt(_: object, request: types.GetPromptRequestParams) -> types.GetPromptResult:
+        if request.name != "fetch":
+            raise MCPError(types.INVALID_PARAMS, "the only prompt is `fetch`")
+        try:
+            return prompt_result(await run(FETCH_WEB, request.arguments or {}))
+        except FetchError as error:
+            return prompt_result(error)
+
     return Server(
         "blowsh",
         version=__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
 

@@ -2,8 +2,12 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from blowsh.fetch.batch import BatchItem
+    from blowsh.fetch.links import LinksResult
 
 NOTICE_PREFIX = "[blowsh] "
 
@@ -12,6 +16,28 @@ NOTICE_PREFIX = "[blowsh] "
 class Reply:
     payload: str
     notices: tuple[str, ...] = ()
+    failed: bool = False
+    """Part of the work failed, which a command shows in its exit status."""
+
+
+def batch_reply(items: "list[BatchItem]") -> Reply:
+    rows: list[dict[str, object]] = []
+    notices = []
+    for number, item in enumerate(items, 1):
+        if item.result is None:
+            rows.append({"url": item.url, "ok": False, "error": str(item.error)})
+            continue
+        rows.append({"url": item.url, "ok": True, "content": item.result.content})
+        if item.result.next_offset:
+            rows[-1]["next_offset"] = item.result.next_offset
+        notices += [f"item {number}: {notice}" for notice in item.result.notices]
+    if any("next_offset" in row for row in rows):
+        notices.append("continue a cut item with fetch_web, its offset and the same options")
+    return Reply(compact_json(rows), tuple(notices))
+
+
+def links_reply(result: "LinksResult") -> Reply:
+    return Reply(compact_json([asdict(link) for link in result.links]), result.notices)
 
 
 def notice_lines(notices: Iterable[str]) -> str:

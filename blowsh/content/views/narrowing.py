@@ -1,0 +1,96 @@
+"""The views in combination: a section first, then a probe, an outline or a focus within it."""
+
+from dataclasses import dataclass, replace
+
+from blowsh.content.document import BLOCK_SEPARATOR, Block, Document
+from blowsh.content.markdown.inline import plain
+from blowsh.content.views.sections import at_anchor, named_section, outline
+from blowsh.content.views.targets import without_targets
+from blowsh.errors import FetchError, brief
+
+OTHER_SECTIONS_NAMED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    anchor: str = ""
+    section: str | None = None
+    focus: str | None = None
+    toc: bool = False
+    must_contain: str | None = None
+    links: bool = True
+    media: bool = True
+    budget: int | None = None
+    """Has `focus` choose what fits in this many characters, for a caller with no next call."""
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether it loads a heavy library or runs a caller's pattern."""
+        return bool(self.focus or self.must_contain)
+
+
+def names_a_place(document: Document, fragment: str) -> bool:
+    return fragment in document.anchors or bool(at_anchor(document, fragment))
+
+
+def narrow(document: Document, view: View) -> tuple[list[str], list[str]]:
+    """The blocks that the view shows, and what the reader should know about them."""
+    notices: list[str] = []
+    document = without_targets(document, links=view.links, media=view.media)
+    if not document.blocks:
+        raise FetchError("empty_page", "the page has only images", "Call again without media=false")
+    document = _scoped(document, view, notices)
+    return [block.text for block in _narrowed(document, view, notices)], notices
+
+
+def _scoped(document: Document, view: View, notices: list[str]) -> Document:
+    if view.section:
+        blocks, others = named_section(document, view.section)
+        if others:
+            names = ", ".join(f'"{brief(name, 80)}"' for name in others[:OTHER_SECTIONS_NAMED])
+            notices.append(
+                f"this is the first of {len(others) + 1} matching sections; also {names}"
+            )
+    elif view.anchor and not view.must_contain:  # A pasted link must not hide a claim from a probe.
+        blocks = at_anchor(document, view.anchor)
+        if not blocks:
+            notices.append(
+                f"#{brief(view.anchor, 80)} names no section here; this is the whole page"
+            )
+            return document
+    else:
+        return document
+    return replace(document, blocks=blocks, page_text="")
+
+
+def _narrowed(document: Document, view: View, notices: list[str]) -> list[Block]:
+    verdict: list[Block] = []
+    if view.must_contain:
+        from blowsh.content.views.probe import probe
+
+        verdict = [Block("raw", probe(_searchable(document), view.must_contain))]
+        if not (view.focus or view.toc):
+            return verdict
+    contents = outline(document) if view.toc else []
+    if not view.focus:
+        return verdict + (contents or list(document.blocks))
+
+    from blowsh.content.views.focus import focus
+
+    relevant = focus(document, view.focus, budget=view.budget)
+    if not relevant:
+        notices.append(
+            f'nothing matches focus "{brief(view.focus, 80)}"; this is the outline instead'
+        )
+        return verdict + outline(document)
+    return [*verdict, *contents, *relevant]
+
+
+def _searchable(document: Document) -> list[str]:
+    """The text as a person reads it, then as it was returned: callers quote from either."""
+    if document.page_text:
+        return [document.page_text, document.text]
+    if document.form != "markdown":
+        return [document.text]
+    readable = (b.text if b.kind in ("code", "raw") else plain(b.text) for b in document.blocks)
+    return [BLOCK_SEPARATOR.join(readable), document.text]

@@ -1,0 +1,67 @@
+"""An article that is spread over several pages, as one Document."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from blowsh.content.document import BLOCK_SEPARATOR, Block, Document
+from blowsh.deadline import Deadline
+from blowsh.errors import FetchError, brief
+from blowsh.fetch.loading import Loaded
+from blowsh.net import urls
+
+MAX_PARTS = 6
+
+
+async def stitch(
+    first: Loaded, load: Callable[[str, Deadline], Awaitable[Loaded]], deadline: Deadline
+) -> Loaded:
+    """Follow `rel=next`. A part that fails or is late costs only itself and those after it."""
+    parts, notices = [first], []
+    seen = {urls.without_fragment(first.url)}
+    while reference := parts[-1].document.metadata.get("next"):
+        try:
+            url = urls.without_fragment(urls.normalise(reference))
+            if url in seen:
+                break
+            if not _same_host(url, first.url):
+                notices.append(f"the next part is on another host: {brief(url, 500)}")
+                break
+            if len(parts) == MAX_PARTS:
+                notices.append(f"stopped after {MAX_PARTS} parts; the next is {brief(url, 500)}")
+                break
+            async with (sooner := deadline.with_time_to_reply()).enforced():
+                part = await load(url, sooner)
+        except FetchError as error:
+            notices.append(
+                f"content is missing from part {len(parts) + 1} on: {brief(error.cause, 300)}"
+            )
+            break
+        if not _same_host(part.url, first.url):
+            notices.append(f"the next part is on another host: {brief(part.url, 500)}")
+            break
+        # Some sites answer every page number past the end with a page already given.
+        if part.url in seen or any(part.document.blocks == p.document.blocks for p in parts):
+            break
+        seen |= {url, part.url}
+        parts.append(part)
+    all_notices = dict.fromkeys([*(notice for part in parts for notice in part.notices), *notices])
+    document = _joined([part.document for part in parts]) if len(parts) > 1 else first.document
+    incomplete = bool(notices) or any(part.incomplete for part in parts)
+    return replace(first, document=document, incomplete=incomplete, notices=tuple(all_notices))
+
+
+def _same_host(one: str, other: str) -> bool:
+    return urls.endpoint(one)[0] == urls.endpoint(other)[0]
+
+
+def _joined(parts: list[Document]) -> Document:
+    title = parts[0].blocks[0]
+    blocks: list[Block] = []
+    for number, part in enumerate(parts, 1):
+        repeats_title = number > 1 and title.kind == "heading" and part.blocks[0].text == title.text
+        blocks += [Block("raw", f"*(part {number})*"), *part.blocks[repeats_title:]]
+    return replace(
+        parts[0],
+        blocks=tuple(blocks),
+        page_text=BLOCK_SEPARATOR.join(part.page_text or part.text for part in parts),
+    )

@@ -1,0 +1,91 @@
+"""robots.txt, by RFC 9309."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+from urllib.parse import urljoin
+
+from blowsh.deadline import Deadline
+from blowsh.errors import FetchError, brief
+from blowsh.net.page import Page
+from blowsh.sharing import SharedWork
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+AGENT = "blowsh"
+PARSED_BYTES = 512 * 1024
+KEPT_S = 3600
+FAILURE_KEPT_S = 10
+SITES_KEPT = 256
+
+
+@dataclass(frozen=True)
+class Rules:
+    parsed: "Protego | None"
+    expires_at: float
+    unreachable_status: int | None = None
+
+    @property
+    def crawl_delay(self) -> float | None:
+        return self.parsed.crawl_delay(AGENT) if self.parsed else None
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self.parsed.sitemaps) if self.parsed else []
+
+    def allows(self, url: str) -> bool:
+        if self.unreachable_status:
+            return False
+        return self.parsed is None or self.parsed.can_fetch(url, AGENT)
+
+
+class Robots:
+    def __init__(self, get: Callable[[str, Deadline], Awaitable[Page]]) -> None:
+        self._get = get
+        self._known: OrderedDict[str, Rules] = OrderedDict()
+        self._reads: SharedWork[Rules] = SharedWork()
+
+    async def check(self, url: str, deadline: Deadline) -> None:
+        rules = await self.rules(url, deadline)
+        if status := rules.unreachable_status:
+            cause = (
+                f"the site's robots.txt answered HTTP {status}, which forbids {brief(url)} for now"
+            )
+            raise FetchError("robots_disallowed", cause, "Try again later", retryable=True)
+        if not rules.allows(url):
+            cause = f"the site's robots.txt forbids {brief(url)}"
+            raise FetchError("robots_disallowed", cause, "Use another source")
+
+    async def rules(self, url: str, deadline: Deadline) -> Rules:
+        """The rules of `url`'s scheme, host and port."""
+        address = urljoin(url, "/robots.txt")
+        rules = self._known.get(address)
+        if rules is None or rules.expires_at < time.monotonic():
+            rules = await self._reads.run(address, deadline, partial(self._read, address))
+            self._known[address] = rules
+            if len(self._known) > SITES_KEPT:
+                self._known.popitem(last=False)
+        return rules
+
+    async def _read(self, address: str, deadline: Deadline) -> Rules:
+        try:
+            page = await self._get(address, deadline)
+        except FetchError as error:
+            if error.code != "too_many_redirects":
+                raise
+            return Rules(None, time.monotonic() + KEPT_S)
+        if page.status >= 500 or page.status == 429:
+            return Rules(None, time.monotonic() + FAILURE_KEPT_S, page.status)
+        parsed = await asyncio.to_thread(_parse, page.body) if page.status < 300 else None
+        return Rules(parsed, time.monotonic() + KEPT_S)
+
+
+def _parse(body: bytes) -> "Protego":
+    from protego import Protego
+
+    return Protego.parse(body[:PARSED_BYTES].decode("utf-8-sig", "replace"))
