@@ -108,6 +108,7 @@ class Settings(BaseSettings):
     browsh_request_timeout_ms: int = Field(30_000, ge=100)
     browsh_recycle_requests: int = Field(100, ge=1)
     browsh_idle_timeout_ms: int = Field(600_000, ge=1)
+    blowsh_profile_template: UserPath | None = None
     blowsh_browser_memory_mb: int = Field(1500, ge=1)
 
     cache_ttl_ms: int = Field(300_000, ge=0)

@@ -1,11 +1,13 @@
 """One lifetime of the browser: the proxy, Firefox and Browsh, started and ended together."""
 
 import asyncio
+import shutil
 from contextlib import AsyncExitStack
 from http.cookiejar import Cookie
 
 from blowsh.browser.browsh import EXTENSION_PORT, MARIONETTE_PORT, Browsh
 from blowsh.browser.browsh_renderer import BrowshRenderer, stood_in
+from blowsh.browser.confinement import check_confinement
 from blowsh.browser.faults import BrowserFault, BrowshFault, CommandFailed
 from blowsh.browser.firefox import Firefox
 from blowsh.browser.processes import Processes
@@ -61,6 +63,7 @@ class Session:
 
     async def _start(self) -> None:
         program = find_firefox(self._settings)
+        await asyncio.to_thread(check_confinement)
         await self._egress.start()
         self._resources.push_async_callback(self._egress.aclose)
         self._protect(self._egress.port)
@@ -71,6 +74,8 @@ class Session:
 
         browsh = await self._launch_browsh(connections)
         profile = self._processes.folder / "profile"
+        if template := self._settings.blowsh_profile_template:
+            await asyncio.to_thread(shutil.copytree, template, profile)
         write_profile(
             profile,
             proxy_port=self._egress.port,

@@ -48,7 +48,7 @@ def shell(site, path="/app"):
 def content(answer):
     """The text of a reply that succeeded with nothing to remark."""
     assert not answer.is_error, answer.text
-    assert answer.notices == []
+    assert answer.notices == [], answer.notices
     return answer.text
 
 

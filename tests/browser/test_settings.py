@@ -12,9 +12,9 @@ from tests.browser.support import (
     content,
     firefox_of,
     renderers,
-    show,
     server_in,
     shell,
+    show,
     using,
 )
 from tests.support.server import connect
