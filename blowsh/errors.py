@@ -28,6 +28,7 @@ Code = Literal[
     "blocked_host",
     "robots_disallowed",
     "not_archived",
+    "search_failed",
     "browser_unavailable",
     "browser_failed",
     "internal_error",

@@ -47,6 +47,10 @@ def _header_value(value: str) -> str:
     return value.strip()
 
 
+def _header_secret(value: SecretStr) -> SecretStr:
+    return SecretStr(_header_value(value.get_secret_value()))
+
+
 def _host_pattern(pattern: str) -> str:
     wildcard = "*." if pattern.startswith("*.") else ""
     host = pattern.removeprefix(wildcard).lower().rstrip(".")
@@ -81,6 +85,11 @@ Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_items)]
 Networks = Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode, BeforeValidator(_networks)]
 HostPatterns = Annotated[
     tuple[Annotated[str, AfterValidator(_host_pattern)], ...], NoDecode, BeforeValidator(_items)
+]
+WebEngines = Annotated[
+    tuple[Literal["duckduckgo", "bing", "brave", "mojeek", "searxng", "brave-api"], ...],
+    NoDecode,
+    BeforeValidator(lambda value: [name.lower() for name in _items(value)]),
 ]
 Origin = Annotated[str, AfterValidator(_origin)]
 ProxyUrl = Annotated[SecretStr, AfterValidator(_proxy)]
@@ -125,6 +134,20 @@ class Settings(BaseSettings):
     all_proxy: ProxyUrl | None = None
     no_proxy: Words = ()
 
+    blowsh_engines: WebEngines = Field(("duckduckgo", "bing", "brave", "mojeek"))
+    searxng_url: Origin | None = None
+    brave_search_api_key: Annotated[SecretStr, AfterValidator(_header_secret)] | None = None
+
+    blowsh_duckduckgo_origin: Origin = "https://html.duckduckgo.com"
+    blowsh_instant_answer_origin: Origin = "https://api.duckduckgo.com"
+    blowsh_bing_origin: Origin = "https://www.bing.com"
+    blowsh_brave_origin: Origin = "https://search.brave.com"
+    blowsh_brave_api_origin: Origin = "https://api.search.brave.com"
+    blowsh_mojeek_origin: Origin = "https://www.mojeek.com"
+    blowsh_github_origin: Origin = "https://api.github.com"
+    blowsh_arxiv_origin: Origin = "https://export.arxiv.org"
+    blowsh_hackernews_origin: Origin = "https://hn.algolia.com"
+    blowsh_wikipedia_origin: Origin = "https://en.wikipedia.org"
     blowsh_wayback_origin: Origin | None = None
 
 

@@ -219,6 +219,8 @@ class Visit:
         headers = response.headers | {"content-type": "text/html; charset=utf-8"}
         page = Page(seen["url"], response.status, headers, seen["html"].encode(), "firefox")
         if self._tab.requests or not self._parsed:
+            if self._age < REQUESTS_S and not self._out_of_time():
+                return None  # WebDriver told of a request only while the snapshot was taken.
             page = replace(page, still_loading=True)
         return Snapshot(page, seen["textLength"], seen["language"], seen["beyondDom"])
 

@@ -1,0 +1,1 @@
+"""Several search engines asked at once, and their answers fused."""

@@ -1,0 +1,73 @@
+"""What every engine is asked, and what it answers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from blowsh.net.page import Page
+
+TimeRange = Literal["day", "week", "month", "year"]
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    page: int = 1
+    time_range: TimeRange | None = None
+    include_domains: tuple[str, ...] = ()
+    exclude_domains: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    headers: dict[str, str] = field(default_factory=dict)
+    form: dict[str, str] | None = None
+    """Posted, if there is one."""
+    browser_url: str | None = None
+    """The same search as a GET, for a service that may admit only browsers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    title: str
+    url: str
+    snippet: str = ""
+    indexes: tuple[str, ...] = ()
+    """For a service that relays others: the indexes behind this hit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    kind: Literal["results", "empty", "blocked", "unrecognised"]
+    hits: tuple[Hit, ...] = ()
+    detail: str = ""
+    """A few words on a block or an unrecognised reply, such as "a captcha" or "HTTP 429"."""
+    cool_down_s: float = 0
+    """After a block: how long the service should be left alone."""
+    next_form: dict[str, str] | None = None
+    """What the request for the following page must carry."""
+
+
+@dataclass(frozen=True)
+class Engine(ABC):
+    """Instances are pickled, so that `parse` can run in a worker process."""
+
+    origin: str
+
+    name: ClassVar[str]
+    index: ClassVar[str]
+    """Engines that draw on the same index share one vote."""
+    interval_s: ClassVar[float]
+    """The least time between two requests."""
+    pages_in_order: ClassVar[bool] = False
+    """Whether a page can be asked for only with the `next_form` of the one before."""
+    filters_by_time: ClassVar[bool] = True
+
+    @abstractmethod
+    def request(self, query: Query, next_form: dict[str, str] | None = None) -> Request | None:
+        """None when the service cannot answer this query at all."""
+
+    @abstractmethod
+    def parse(self, page: Page, query: Query) -> Answer:
+        """Never raises, whatever the page holds."""
