@@ -6,7 +6,7 @@ ARG BASE=docker.io/library/debian:bookworm-slim
 FROM ${BASE} AS python
 ARG DEBIAN_FRONTEND=noninteractive
 RUN printf 'path-exclude=%s\n' '/usr/share/doc/*' '/usr/share/man/*' '/usr/share/locale/*' \
-        '/usr/share/icons/*' >/etc/dpkg/dpkg.cfg.d/lean \
+        >/etc/dpkg/dpkg.cfg.d/lean \
     && echo 'path-include=/usr/share/doc/*/copyright' >>/etc/dpkg/dpkg.cfg.d/lean \
     && apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates python3 \
