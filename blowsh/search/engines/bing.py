@@ -1,0 +1,61 @@
+"""Bing's result page."""
+
+from __future__ import annotations
+
+from base64 import urlsafe_b64decode
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qs, urlsplit
+
+from blowsh.search.engine import Query, Request, TimeRange
+from blowsh.search.engines import common, serp
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser as Tree
+
+
+class Bing(serp.HtmlEngine):
+    name = "bing"
+    index = "bing"
+    interval_s = 1.0
+
+    domain = "bing.com"
+    item = ".b_algo"
+    title = "h2 a"
+    snippets = (".b_caption p", "p")
+    clutter = ".b_ad, .b_ans, .b_pag, #b_context, .algoSlug_icon, .b_tpcn, .b_attribution"
+
+    def request(self, query: Query, next_form: dict[str, str] | None = None) -> Request | None:
+        fields = {
+            "q": common.with_sites(query),
+            "adlt": "moderate",
+            "first": common.offset(query) + 1 if query.page > 1 else None,
+            "filters": f'ex1:"{_period(query.time_range)}"' if query.time_range else None,
+        }
+        url = common.address(f"{self.origin}/search", fields)
+        return Request(url, browser_url=url)
+
+    def is_empty(self, tree: Tree) -> bool:
+        return bool(tree.css_first(".b_no")) or serp.says(tree, "There are no results for")
+
+    def target(self, href: str) -> str:
+        url = self.absolute(href)
+        if self.is_own(url) and urlsplit(url).path == "/ck/a":
+            url = _unwrap(url)
+        elif not href.startswith(("http", "//")):
+            return ""
+        return "" if self.is_own(url) and urlsplit(url).path in ("/aclick", "/aclk") else url
+
+
+def _unwrap(url: str) -> str:
+    data = parse_qs(urlsplit(url).query).get("u", [""])[0]
+    try:
+        return urlsafe_b64decode(data[2:] + "==").decode() if data.startswith("a1") else ""
+    except ValueError:
+        return ""
+
+
+def _period(time_range: TimeRange) -> str:
+    if time_range == "year":
+        first_day = common.range_start("year") // common.DAY_S
+        return f"ez5_{first_day}_{first_day + 365}"
+    return {"day": "ez1", "week": "ez2", "month": "ez3"}[time_range]

@@ -1,0 +1,56 @@
+"""The Brave Search API, for an operator who has a key."""
+
+import html
+from dataclasses import dataclass, field
+
+from blowsh.net.page import Page
+from blowsh.search.engine import Answer, Query, Request
+from blowsh.search.engines import common
+from blowsh.search.engines.brave import LAST_PAGE, freshness
+
+MAX_QUERY_CHARS = 400
+MAX_QUERY_WORDS = 50
+
+
+@dataclass(frozen=True)
+class BraveApi(common.JsonEngine):
+    key: str = field(repr=False)
+
+    name = "brave-api"
+    index = "brave"
+    interval_s = 1.0
+
+    def request(self, query: Query, next_form: dict[str, str] | None = None) -> Request | None:
+        if query.page > LAST_PAGE:
+            return None
+        fields: common.Fields = {
+            "q": common.with_sites(query, MAX_QUERY_CHARS, MAX_QUERY_WORDS),
+            "count": common.PAGE_SIZE,
+            "offset": query.page - 1,
+            "freshness": freshness(query),
+            "text_decorations": "false",
+        }
+        headers = {"x-subscription-token": self.key, "accept": "application/json"}
+        return Request(common.address(f"{self.origin}/res/v1/web/search", fields), headers)
+
+    def read(self, data: object, query: Query) -> Answer | None:
+        results = common.member(data, "web", "results")
+        if not isinstance(results, list):
+            return Answer("empty") if common.member(data, "type") == "search" else None
+        return common.listed(
+            common.hit(
+                html.unescape(common.plain(common.member(x, "title"))),
+                common.member(x, "url"),
+                common.without_tags(common.member(x, "description")),
+            )
+            for x in results
+        )
+
+    def refused(self, page: Page, data: object) -> Answer | None:
+        code = common.member(data, "error", "code")
+        if page.status == 401 or code == "SUBSCRIPTION_TOKEN_INVALID":
+            return common.blocked(page, "the key was refused", common.REFUSAL_COOL_DOWN_S)
+        if code == "RATE_LIMITED":
+            # Plans limit requests by the second.
+            return common.blocked(page, "a rate limit", 5)
+        return common.refusal(page)

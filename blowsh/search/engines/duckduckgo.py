@@ -1,0 +1,73 @@
+"""DuckDuckGo's HTML page, which draws on Bing's index."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
+
+from blowsh.search.engine import Query, Request
+from blowsh.search.engines import common, serp
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser as Tree
+
+MAX_QUERY_CHARS = 499
+
+
+class DuckDuckGo(serp.HtmlEngine):
+    name = "duckduckgo"
+    index = "bing"
+    interval_s = 2.0
+    pages_in_order = True
+
+    domain = "duckduckgo.com"
+    item = ".web-result, #links .result"
+    title = ".result__a"
+    snippets = (".result__snippet",)
+    clutter = ".result--ad, .zci, .zci-wrapper, .result__extras"
+
+    def request(self, query: Query, next_form: dict[str, str] | None = None) -> Request | None:
+        # A later page asked for without the form's token invites a block.
+        if query.page > 1 and not next_form:
+            return None
+        url = f"{self.origin}/html/"
+        words = common.with_sites(
+            replace(query, text=common.quote_bangs(query.text)), MAX_QUERY_CHARS
+        )
+        options = {"kl": "wt-wt"} | ({"df": query.time_range[0]} if query.time_range else {})
+        form = options | next_form if next_form else {"q": words, "b": ""} | options
+        headers = {
+            "referer": f"{self.origin}/",
+            "cookie": "; ".join(f"{name}={value}" for name, value in options.items()),
+            "sec-fetch-dest": "document",
+            "sec-fetch-mode": "navigate",
+            "sec-fetch-site": "same-origin",
+            "sec-fetch-user": "?1",
+        }
+        as_get = form if next_form else {"q": words} | options
+        return Request(url, headers, form, common.address(url, as_get))
+
+    def is_empty(self, tree: Tree) -> bool:
+        return bool(tree.css_first(".result--no-result, .no-results"))
+
+    def next_form(self, tree: Tree) -> dict[str, str] | None:
+        # From page 2 on, a Previous form with the same fields comes first.
+        for form in reversed(tree.css("form")):
+            if form.css_first("input[type=submit][value^=Next i]"):
+                fields = (node.attributes for node in form.css("input[type=hidden]"))
+                return {
+                    name: x.get("value") or "" for x in fields if (name := x.get("name"))
+                } or None
+        return None
+
+    def target(self, href: str) -> str:
+        url = self.absolute(href)
+        if self.is_own(url) and urlsplit(url).path.rstrip("/") == "/l":
+            # Not `parse_qs`, which would turn a plus sign in the target into a space.
+            wrapped = re.search(r"[?&]uddg=([^&]*)", url)
+            url = unquote(wrapped[1]) if wrapped else ""
+        elif not href.startswith(("http", "//")):
+            return ""
+        return "" if self.is_own(url) and urlsplit(url).path == "/y.js" else url

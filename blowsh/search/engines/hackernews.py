@@ -1,0 +1,45 @@
+"""Hacker News stories, through Algolia."""
+
+from blowsh.search.engine import Answer, Hit, Query, Request
+from blowsh.search.engines import common
+from blowsh.search.intent import subject
+
+MAX_RESULTS = 1000
+MAX_QUERY_CHARS = 400
+
+
+class HackerNews(common.JsonEngine):
+    name = "hackernews"
+    index = "hackernews"
+    interval_s = 0.5
+
+    def request(self, query: Query, next_form: dict[str, str] | None = None) -> Request | None:
+        if common.offset(query) >= MAX_RESULTS:
+            return None
+        # With only cue words to go on, the empty query lists the top stories.
+        words = subject(query.text, "news")
+        period = query.time_range or (None if words else "day")
+        fields: common.Fields = {
+            "query": common.clip(words, MAX_QUERY_CHARS),
+            "tags": "story",
+            "hitsPerPage": common.PAGE_SIZE,
+            "page": query.page - 1,
+            "numericFilters": f"created_at_i>{common.range_start(period)}" if period else None,
+        }
+        return Request(common.address(f"{self.origin}/api/v1/search", fields))
+
+    def read(self, data: object, query: Query) -> Answer | None:
+        hits = common.member(data, "hits")
+        return common.listed(map(_hit, hits)) if isinstance(hits, list) else None
+
+
+def _hit(story: object) -> Hit | None:
+    number = common.plain(common.member(story, "objectID"))
+    thread = number and common.address("https://news.ycombinator.com/item", {"id": number})
+    snippet = common.joined(
+        common.plain(common.member(story, "created_at"))[:10],
+        common.counted(common.member(story, "points"), "points"),
+        common.counted(common.member(story, "num_comments"), "comments"),
+        common.without_tags(common.member(story, "story_text")),
+    )
+    return common.hit(common.member(story, "title"), common.member(story, "url") or thread, snippet)
