@@ -62,7 +62,7 @@ class FetchError(BlowshError):
         }
 
     def __str__(self) -> str:
-        cause = brief(self.cause, 600).rstrip(".")
+        cause = brief(self.cause, 1200).rstrip(".")
         if self.status is not None and f"HTTP {self.status}" not in cause:
             cause += f" (HTTP {self.status})"
         hint = brief(self.hint, 1200).rstrip(".")

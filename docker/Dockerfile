@@ -6,7 +6,7 @@ ARG BASE=docker.io/library/debian:bookworm-slim
 FROM ${BASE} AS python
 ARG DEBIAN_FRONTEND=noninteractive
 RUN printf 'path-exclude=%s\n' '/usr/share/doc/*' '/usr/share/man/*' '/usr/share/locale/*' \
-        >/etc/dpkg/dpkg.cfg.d/lean \
+        '/usr/share/icons/*.png' '/usr/share/icons/*.svg' >/etc/dpkg/dpkg.cfg.d/lean \
     && echo 'path-include=/usr/share/doc/*/copyright' >>/etc/dpkg/dpkg.cfg.d/lean \
     && apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates python3 \
@@ -38,9 +38,9 @@ RUN python3 /src/install_browsh.py "${BROWSH}" /out
 
 FROM python
 ARG DEBIAN_FRONTEND=noninteractive
+# Naming dbus-x11 keeps apt from meeting GTK's need for a session bus with systemd.
 RUN apt-get update \
-    && apt-get upgrade -y \
-    && apt-get install -y --no-install-recommends \
+    && apt-get install -y --no-install-recommends dbus-x11 \
         firefox-esr fonts-dejavu-core fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei tini \
     && rm -rf /var/lib/apt/lists/* /var/cache/apt/* \
     && useradd --uid 10001 --user-group --home-dir /data --no-create-home blowsh \

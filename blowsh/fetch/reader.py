@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import groupby
 
 from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form
 from blowsh.content.read import read
@@ -79,7 +80,9 @@ class Reader:
 def _with_layout(document: Document, text: str) -> Document:
     """Browsh's text as the blocks, with the headings that the DOM knows of marked in it."""
     headings = {block.text: block for block in document.blocks if block.kind == "heading"}
-    blocks = (
-        headings.get(part.strip(), Block("raw", part)) for part in text.split(BLOCK_SEPARATOR)
-    )
+    blocks: list[Block] = []
+    for paragraph in text.split(BLOCK_SEPARATOR):
+        for title, run in groupby(paragraph.split("\n"), lambda line: headings.get(line.strip())):
+            lines = list(run)
+            blocks += [title] * len(lines) if title else [Block("raw", "\n".join(lines))]
     return replace(document, blocks=tuple(blocks))

@@ -20,6 +20,11 @@ from blowsh.net.client import HttpClient
 from blowsh.net.dialer import Dialer
 from blowsh.net.guard import Guard
 from blowsh.net.robots import Robots
+from blowsh.search.asking import Asker, Inquiry
+from blowsh.search.memory import EngineMemory
+from blowsh.search.options import SearchOptions
+from blowsh.search.roster import roster
+from blowsh.search.searching import Searcher, SearchResult
 from blowsh.settings import Settings, load_settings
 
 
@@ -37,8 +42,11 @@ class Blowsh:
         archive = Archive(settings, dialer.guard, http)
         ladder = Ladder(dialer, http, browser, cache, workers, Robots(http.get), archive)
         self._fetcher = Fetcher(ladder, workers, robots=settings.blowsh_robots == "always")
+        memory = EngineMemory(settings)
+        asker = Asker(http, browser, workers, memory)
+        self._searcher = Searcher(roster(settings), asker, self._fetcher, workers)
         self._resources = AsyncExitStack()
-        for resource in (cache, http, workers, browser, ladder):
+        for resource in (cache, memory, http, workers, browser, ladder, self._searcher):
             self._resources.push_async_callback(resource.aclose)
 
     async def __aenter__(self) -> Self:
@@ -70,6 +78,15 @@ class Blowsh:
         checked = LinkOptions.parse({"url": url, **options})
         async with _call(None) as deadline:
             return await extract_links(self._fetcher, checked, deadline, max_chars)
+
+    async def search(self, query: str, **options: Any) -> SearchResult:
+        """Search the web, with the options of `search_web`."""
+        checked = SearchOptions.parse({"query": query, **options})
+        async with _call(checked.deadline_ms) as deadline:
+            return await self._searcher.search(checked, deadline)
+
+    async def _try_every_engine(self, query: str) -> list[Inquiry]:
+        return await self._searcher.try_every_engine(query)
 
 
 @asynccontextmanager

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from ipaddress import ip_network
 from typing import Literal
 
+from blowsh import __version__
 from blowsh.browser.programs import find_browsh, find_firefox
 from blowsh.errors import FetchError
 from blowsh.library.client import Blowsh
 from blowsh.settings import Settings
 
+_TEST_QUERY = "python programming language"
 _TEST_PAGE = (
     b"<!doctype html><title>Check</title><p>Served without scripts.</p>"
     b"<script>document.write('<p>Six times seven is ' + 6 * 7 + '.</p>')</script>"
@@ -42,6 +44,20 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
         if firefox.state == "ok":
             yield await _try("Browser, Markdown", blowsh, url, "is 42", tier="2")
             yield await _try("Browser, plain text", blowsh, url, "is 42", tier="2", type="plain")
+
+
+async def examine_engines(settings: Settings) -> AsyncIterator[Finding]:
+    """One real query to each engine. The findings hold no key, so they can go in a bug report."""
+    yield Finding("Version", "ok", f"blowsh {__version__}, asking for {_TEST_QUERY!r}")
+    async with Blowsh(settings.model_copy(update={"cache_ttl_ms": 0})) as blowsh:
+        for inquiry in await blowsh._try_every_engine(_TEST_QUERY):
+            way = "through the browser" if inquiry.through_browser else "over HTTP"
+            if inquiry.hits:
+                yield Finding(inquiry.engine.name, "ok", f"{len(inquiry.hits)} results {way}")
+            elif inquiry.answered:
+                yield Finding(inquiry.engine.name, "note", f"no results {way}")
+            else:
+                yield Finding(inquiry.engine.name, "failed", inquiry.remark)
 
 
 def _data_folder(settings: Settings) -> Finding:

@@ -32,6 +32,7 @@ REDIRECT_BODY_WAIT_S = 0.05
 USER_AGENT = f"Mozilla/5.0 (compatible; blowsh/{__version__})"
 ACCEPT_HTML = "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"
 ACCEPT_MARKDOWN = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8"
+_SHAREABLE_HEADERS = ("accept", "accept-encoding", "accept-language", "user-agent")
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
@@ -57,21 +58,23 @@ class HttpClient:
         deadline: Deadline,
         *,
         headers: Mapping[str, str] | None = None,
+        form: Mapping[str, str] | None = None,
         vet: Vet | None = None,
         retry_busy: bool = True,
     ) -> Page:
         """The page at the end of `url`'s redirects, whatever its status.
 
-        `vet` may refuse each hop. Services that punish a quick retry want `retry_busy` off.
+        A `form` is posted. `vet` may refuse each hop. Services that punish a quick retry want
+        `retry_busy` off.
         """
         jar = self._fresh_jar()
-        start = url
+        start, headers = url, headers or {}
         for _ in range(MAX_REDIRECTS + 1):
             deadline.doing = f"downloading {brief(url)}"
             try:
                 if vet:
                     await vet(url)
-                send = partial(self._send, url, headers or {}, jar)
+                send = partial(self._send, url, headers, form, jar)
                 page = await with_retries(send, deadline, busy=retry_busy)
             except FetchError as error:
                 if url == start:
@@ -80,7 +83,12 @@ class HttpClient:
                 raise FetchError(error.code, cause, error.hint, error.retryable) from error
             if page.status not in _REDIRECTS or "location" not in page.headers:
                 return replace(page, url=url)
-            url = _redirect_target(url, page.headers["location"])
+            target = _redirect_target(url, page.headers["location"])
+            if urls.origin(target) != urls.origin(url):  # A key or a cookie is for one origin only.
+                headers = {
+                    name: value for name, value in headers.items() if name in _SHAREABLE_HEADERS
+                }
+            url, form = target, form if page.status in (307, 308) else None
         raise FetchError(
             "too_many_redirects",
             f"{brief(start)} redirected more than {MAX_REDIRECTS} times",
@@ -97,10 +105,17 @@ class HttpClient:
             jar.set_cookie(cookie)
         return httpx2.Cookies(jar)
 
-    async def _send(self, url: str, headers: Mapping[str, str], jar: httpx2.Cookies) -> Page:
+    async def _send(
+        self,
+        url: str,
+        headers: Mapping[str, str],
+        form: Mapping[str, str] | None,
+        jar: httpx2.Cookies,
+    ) -> Page:
         request = httpx2.Request(
-            "GET",
+            "GET" if form is None else "POST",
             url,
+            data=form,
             headers={
                 "user-agent": self._settings.blowsh_user_agent or USER_AGENT,
                 "accept": ACCEPT_HTML,

@@ -107,6 +107,11 @@ def endpoint(url: str) -> tuple[str, int]:
     return parts.hostname or "", parts.port or DEFAULT_PORTS.get(parts.scheme, 0)
 
 
+def origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
 def without_fragment(url: str) -> str:
     return url.partition("#")[0]
 

@@ -7,9 +7,10 @@ import typer
 
 from blowsh import __version__
 from blowsh.fetch.options import MAX_LINKS, BatchOptions, FetchOptions, LinkOptions
+from blowsh.search.options import SearchOptions
 from blowsh.serve.commands import EnvFile, Json, tool_command
 from blowsh.serve.process import run, settings_or_exit
-from blowsh.serve.replies import Reply, batch_reply, compact_json, links_reply
+from blowsh.serve.replies import Reply, batch_reply, compact_json, links_reply, search_reply
 from blowsh.serve.terminal import show
 
 if TYPE_CHECKING:
@@ -56,6 +57,16 @@ async def _links(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
     return links_reply(result) if json else Reply(lines, result.notices)
 
 
+async def _search(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
+    result = await blowsh.search(**given)
+    entries = (
+        f"{number}. {hit.title}\n{hit.url} ({', '.join(hit.engines)})\n{hit.snippet}".rstrip()
+        for number, hit in enumerate(result.hits, 1)
+    )
+    return search_reply(result) if json else Reply("\n\n".join(entries), result.notices)
+
+
+app.command("search", help="Search the web.")(tool_command(SearchOptions, _search))
 app.command("batch", help="Print up to ten pages as JSON.")(
     tool_command(BatchOptions, _batch, max_chars="Most characters of each page; default all")
 )
@@ -65,15 +76,22 @@ app.command("links", help="Print a page's links, one to a line.")(
 
 
 @app.command()
-def doctor(context: typer.Context, json: Json = False, env_file: EnvFile = None) -> None:
+def doctor(
+    context: typer.Context,
+    search: Annotated[
+        bool, typer.Option("--search", help="Instead, send each live search engine one query")
+    ] = False,
+    json: Json = False,
+    env_file: EnvFile = None,
+) -> None:
     """Find the programs, render a test page, and say what to fix."""
-    from blowsh.library.doctor import Finding, examine
+    from blowsh.library.doctor import Finding, examine, examine_engines
 
     settings = settings_or_exit(env_file or context.obj)
 
     async def report() -> list[Finding]:
         findings = []
-        async for finding in examine(settings):
+        async for finding in (examine_engines if search else examine)(settings):
             findings.append(finding)
             if not json:
                 show(Reply(f"{finding.state:<7}{finding.subject}: {finding.detail}"))

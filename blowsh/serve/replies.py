@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from blowsh.fetch.batch import BatchItem
     from blowsh.fetch.links import LinksResult
+    from blowsh.search.searching import SearchResult
 
 NOTICE_PREFIX = "[blowsh] "
 
@@ -38,6 +39,10 @@ def batch_reply(items: "list[BatchItem]") -> Reply:
 
 def links_reply(result: "LinksResult") -> Reply:
     return Reply(compact_json([asdict(link) for link in result.links]), result.notices)
+
+
+def search_reply(result: "SearchResult") -> Reply:
+    return Reply(compact_json([asdict(hit) for hit in result.hits]), result.notices)
 
 
 def notice_lines(notices: Iterable[str]) -> str:

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from blowsh.arguments import Arguments
 from blowsh.fetch.options import BatchOptions, FetchOptions, LinkOptions
-from blowsh.serve.replies import Reply, batch_reply, links_reply
+from blowsh.search.options import SearchOptions
+from blowsh.serve.replies import Reply, batch_reply, links_reply, search_reply
 
 if TYPE_CHECKING:
     from blowsh.library.client import Blowsh
 
 INSTRUCTIONS = """\
-blowsh reads the web. fetch_web returns a page or PDF as Markdown, running scripts when needed. \
+blowsh reads the web. search_web finds pages, and with enrich=true often answers in one call. \
+fetch_web returns a page or PDF as Markdown, running scripts when needed. \
 Read only what you need: focus="keywords" to answer a question, must_contain to check a claim, \
 toc and then section to find your way in a long page, links=false to save tokens. Later looks at \
 a page are cached and quick. Use fetch_web_batch for several pages, extract_links to see where a \
@@ -47,6 +49,10 @@ async def _extract_links(blowsh: "Blowsh", given: dict[str, Any]) -> Reply:
     return links_reply(await blowsh.links(max_chars=max_chars, **given))
 
 
+async def _search_web(blowsh: "Blowsh", given: dict[str, Any]) -> Reply:
+    return search_reply(await blowsh.search(**given))
+
+
 FETCH_WEB = Tool(
     "fetch_web",
     "Fetch a web page (scripted or not) or a PDF as clean Markdown, plain text or HTML. "
@@ -67,5 +73,12 @@ TOOLS = (
         "List the links on a page, menus included, as [{text, url}].",
         LinkOptions,
         _extract_links,
+    ),
+    Tool(
+        "search_web",
+        "Search several engines at once. Returns [{title, url, snippet, engines, fetched_at}], "
+        "ranked by their agreement.",
+        SearchOptions,
+        _search_web,
     ),
 )

@@ -14,6 +14,10 @@ from tests.support.site import PUBLIC_HOST
 
 COMMAND = (sys.executable, "-m", "blowsh")
 SHARED = Path(__file__).resolve().parents[3] / "shared"
+SERVICES = (
+    *("DUCKDUCKGO", "INSTANT_ANSWER", "BING", "BRAVE", "BRAVE_API", "MOJEEK"),
+    *("GITHUB", "ARXIV", "HACKERNEWS", "WIKIPEDIA", "WAYBACK"),
+)
 
 
 def environment(folder, **settings):
@@ -25,6 +29,8 @@ def environment(folder, **settings):
         "BLOWSH_DATA_DIR": Path(folder) / "data",
         "BLOWSH_ALLOW_NETWORKS": f"{PUBLIC_HOST}/32",
         "BLOWSH_RENDERER": "firefox",
+        # A test that forgets to name its mock must not reach the real service.
+        **{f"BLOWSH_{service}_ORIGIN": "http://127.0.0.3:9" for service in SERVICES},
         **settings,
     }
     return {name: str(value) for name, value in chosen.items() if value is not None}

@@ -1,0 +1,43 @@
+"""The leading results' snippets, replaced by what their pages say about the query."""
+
+import asyncio
+from dataclasses import replace
+
+from blowsh.content.views.excerpt import focused_excerpt
+from blowsh.deadline import Deadline
+from blowsh.errors import FetchError, brief
+from blowsh.fetch.fetching import Fetcher
+from blowsh.fetch.options import FetchOptions
+from blowsh.fetch.workers import Workers
+from blowsh.search.fusion import SearchHit
+
+ENRICHED_RESULTS = 3
+EXCERPT_CHARS = 2500
+PAGE_TIMEOUT_S = 15
+
+
+async def enrich(
+    hits: list[SearchHit], query: str, fetcher: Fetcher, workers: Workers, deadline: Deadline
+) -> tuple[list[SearchHit], list[str]]:
+    """A page that fails or says nothing on the query keeps its snippet, with a notice."""
+
+    async def enriched(hit: SearchHit) -> SearchHit | str:
+        own = Deadline(min(PAGE_TIMEOUT_S, deadline.with_time_to_reply().seconds))
+        try:
+            async with own.enforced():
+                loaded, _ = await fetcher.load(FetchOptions(url=hit.url), own)
+                text = await workers.run(
+                    focused_excerpt, loaded.document, query, EXCERPT_CHARS, links=False
+                )
+        except FetchError as error:
+            return brief(error.cause, 200)
+        return replace(hit, snippet=text) if text else "its page has no passage on the query"
+
+    outcomes = await asyncio.gather(*map(enriched, hits[:ENRICHED_RESULTS]))
+    leading = [hit if isinstance(o, str) else o for hit, o in zip(hits, outcomes, strict=False)]
+    notices = [
+        f"result {number} keeps its snippet: {outcome}"
+        for number, outcome in enumerate(outcomes, 1)
+        if isinstance(outcome, str)
+    ]
+    return leading + hits[ENRICHED_RESULTS:], notices

@@ -1,0 +1,45 @@
+"""The arguments of a search."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from blowsh.arguments import Arguments
+from blowsh.fetch.options import DeadlineMs
+
+Intent = Literal["auto", "web", "code", "paper", "news", "entity"]
+QueryText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=400)]
+
+
+def _domains(entries: list[str]) -> list[str]:
+    """Also from a URL, `*.a.org` or a comma-separated list, which is how models write them."""
+    domains = []
+    for word in re.findall(r"[^\s,]+", " ".join(entries).lower()):
+        host = re.sub(r"^(?:\w+://|site:)?(?:\*?\.|www\.)?", "", word).partition("/")[0]
+        try:
+            domain = re.sub(r"\.?(?::\d+)?$", "", host).encode("idna").decode()
+        except UnicodeError:
+            domain = ""
+        if not re.fullmatch(r"[\w-]+(?:\.[\w-]+)*", domain):
+            raise ValueError("should hold domains such as example.com")
+        domains.append(domain)
+    return domains
+
+
+Domains = Annotated[list[str], Field(max_length=20), AfterValidator(_domains)]
+
+
+class SearchOptions(Arguments):
+    query: QueryText
+    max_results: int = Field(10, ge=1, le=30, description="Default 10")
+    page: int = Field(1, ge=1, le=10, description="Default 1")
+    enrich: bool = Field(False, description="Fetch the top 3 and give their relevant passages")
+    query_variants: list[QueryText] = Field([], max_length=2, description="Other wordings")
+    intent: Intent = Field(
+        "auto", description="Adds GitHub (code), arXiv, Hacker News or Wikipedia; default auto"
+    )
+    time_range: Literal["day", "week", "month", "year"] | None = None
+    include_domains: Domains = Field([], description="Only these, with their subdomains")
+    exclude_domains: Domains = Field([])
+    deadline_ms: DeadlineMs = None

@@ -1,0 +1,274 @@
+import json
+import time
+from urllib.parse import parse_qs
+
+import pytest
+
+from blowsh.errors import FetchError
+from tests.browser.support import FIREFOX
+from tests.search import markup
+from tests.search.engines import QUERY, Engines, found
+from tests.support.library import library
+from tests.support.server import connect, run_command
+from tests.support.site import Site, article
+
+pytestmark = pytest.mark.anyio
+
+A, B, C, D = (f"https://{letter}.test/{letter}" for letter in "abcd")
+
+
+@pytest.fixture
+def engines():
+    with Engines() as services:
+        yield services
+
+
+@pytest.fixture
+async def blowsh(tmp_path, engines):
+    async with library(tmp_path, **engines.settings) as opened:
+        yield opened
+
+
+def urls(result):
+    return [hit.url for hit in result.hits]
+
+
+async def test_agreement_outranks_a_single_first_place(tmp_path, engines):
+    engines.gives("duckduckgo", found(A, B))
+    engines.gives("bing", found(A, C))
+    engines.gives("brave", found(D, B))
+    async with connect(tmp_path, **engines.settings) as agent:
+        answer = await agent.call("search_web", query=QUERY, intent="", max_results=0)
+    # DuckDuckGo and Bing are one index, so A has one vote where B has two.
+    assert [row["url"] for row in answer.json] == [B, A, D, C]
+    first = answer.json[0]
+    assert abs(first.pop("fetched_at") / 1000 - time.time()) < 600
+    assert first == {
+        "title": "Tidal turbine blade erosion b",
+        "url": B,
+        "snippet": "On blade erosion.",
+        "engines": ["brave", "duckduckgo"],
+    }
+    assert answer.notices == []
+
+
+async def test_spellings_of_one_page_merge_into_an_address_that_was_given(blowsh, engines):
+    engines.gives("bing", found("http://a.test/x/?utm_source=b", "https://a.test/x?id=2"))
+    engines.gives("brave", found("https://www.a.test/x/"))
+    assert urls(await blowsh.search(QUERY)) == ["https://www.a.test/x/", "https://a.test/x?id=2"]
+
+
+async def test_one_site_fills_the_list_only_when_asked_for(blowsh, engines):
+    same = [f"https://a.test/{number}" for number in range(6)]
+    engines.gives("brave", found(*same, B))
+    assert urls(await blowsh.search(QUERY, max_results=4)) == [*same[:3], B]
+    assert (
+        urls(await blowsh.search(QUERY, max_results=4, include_domains="a.test,b.test")) == same[:4]
+    )
+
+
+async def test_domain_filters_are_sent_and_checked_on_the_results(blowsh, engines):
+    engines.gives(
+        "bing", found(A, "https://docs.a.test/1", "https://old.a.test/2", "https://nota.test/3")
+    )
+    result = await blowsh.search(f"{QUERY} site:a.test", exclude_domains=["https://old.a.test/"])
+    assert urls(result) == [A, "https://docs.a.test/1"]
+    assert engines.asked("bing")[0].query["q"].count(" site:a.test") == 1
+
+
+async def test_a_cached_search_serves_a_larger_max_results(blowsh, engines):
+    engines.gives("brave", found(A, B, C))
+    assert urls(await blowsh.search(QUERY, max_results=1)) == [A]
+    assert urls(await blowsh.search(QUERY, max_results=30)) == [A, B, C]
+    assert len(engines.asked("brave")) == 1
+
+
+async def test_a_blocked_engine_is_named_and_left_alone_across_restarts(tmp_path, engines):
+    engines.sends("duckduckgo", markup.DUCKDUCKGO_CHALLENGE, status=202)
+    engines.gives("brave", found(A))
+    for query in (QUERY, f"{QUERY} rate"):
+        async with library(tmp_path, **engines.settings) as blowsh:
+            result = await blowsh.search(query)
+        assert urls(result) == [A]
+        [notice] = result.notices
+        assert notice.startswith("duckduckgo was blocked")
+    assert len(engines.asked("duckduckgo")) == 1
+
+
+async def test_if_no_engine_answers_it_is_an_error_naming_each(tmp_path, engines):
+    engines.sends("duckduckgo", "<p>One moment</p>", status=202)
+    engines.sends("bing", markup.BING_CHALLENGE)
+    engines.sends("brave", "<h1>A redesign</h1>")
+    engines.hangs("mojeek")
+    absent = tmp_path / "absent"
+    async with connect(tmp_path, **engines.settings, BROWSH_FIREFOX_PATH=absent) as agent:
+        answer = await agent.call("search_web", query=QUERY, deadline_ms=6000)
+    assert answer.code == "search_failed"
+    for part in (
+        "duckduckgo was blocked",
+        "bing was blocked",
+        "brave sent a reply",
+        "mojeek did not",
+    ):
+        assert part in answer.text
+
+
+async def test_no_results_is_an_answer(blowsh):
+    result = await blowsh.search(QUERY)
+    assert (result.hits, result.notices[-1]) == ((), "no results; try other or fewer words")
+
+
+async def test_decoys_are_dropped_and_the_result_says_so(blowsh, engines):
+    decoys = [(f"Tidal music plan {n}", f"https://m{n}.test/", "Stream songs.") for n in range(10)]
+    engines.gives("bing", decoys)
+    engines.gives("brave", found(A))
+    result = await blowsh.search(f"{QUERY} repair")
+    assert (urls(result), result.notices) == (
+        [A],
+        ("bing sent off-topic results, which were dropped",),
+    )
+
+
+async def test_a_hanging_engine_is_not_waited_for(blowsh, engines):
+    engines.gives("bing", found(A))
+    engines.gives("brave", found(B))
+    engines.hangs("mojeek")
+    result = await blowsh.search(QUERY, deadline_ms=600_000)
+    assert (urls(result), result.notices) == ([A, B], ("mojeek did not answer in time",))
+
+
+async def test_the_deadline_returns_what_has_come(blowsh, engines):
+    engines.gives("bing", found(A))
+    engines.hangs("brave")
+    assert urls(await blowsh.search(QUERY, deadline_ms=5000)) == [A]
+
+
+async def test_variants_are_asked_apart_in_time_and_fused(blowsh, engines):
+    moments = []
+
+    def answer(exchange):
+        moments.append(time.monotonic())
+        exchange.reply(
+            markup.brave(found(*[C, B] if "wear" in exchange.seen.query["q"] else [A, B]))
+        )
+
+    engines.does("brave", answer)
+    assert urls(await blowsh.search(QUERY, query_variants=["tidal turbine blade wear"])) == [
+        B,
+        A,
+        C,
+    ]
+    assert moments[1] - moments[0] > 0.5
+
+
+async def test_page_two_carries_duckduckgos_form_and_drops_a_repeat(blowsh, engines):
+    def duckduckgo(exchange):
+        is_next = parse_qs(exchange.seen.body.decode()).get("vqd") == ["token"]
+        form = {"q": QUERY, "s": "10", "vqd": "token"}
+        exchange.reply(markup.duckduckgo(found(B if is_next else A), form))
+
+    engines.does("duckduckgo", duckduckgo)
+    engines.gives("bing", found(C))
+    await blowsh.search(QUERY)
+    second = await blowsh.search(QUERY, page=2)
+    assert urls(second) == [B]
+    assert "bing repeated its previous page, which was dropped" in second.notices
+
+
+async def test_a_time_range_reaches_the_engines(blowsh, engines):
+    await blowsh.search(QUERY, time_range="week")
+    assert engines.asked("brave")[0].query["tf"] == "pw"
+
+
+@pytest.mark.parametrize(
+    ("query", "intent", "vertical"),
+    [
+        (QUERY, "code", "github"),
+        (QUERY, "news", "hackernews"),
+        (QUERY, "entity", "wikipedia"),
+        (f"arxiv paper on {QUERY}", "auto", "arxiv"),
+        (f"arxiv paper on {QUERY}", "web", None),
+    ],
+)
+async def test_intent_adds_one_vertical_which_leads(blowsh, engines, query, intent, vertical):
+    verticals = ("github", "arxiv", "hackernews", "wikipedia")
+    engines.gives("brave", found(A))
+    for name in verticals:
+        engines.gives(name, found(B))
+    result = await blowsh.search(query, intent=intent)
+    assert result.hits[0].engines == (vertical or "brave",)
+    assert [name for name in verticals if engines.asked(name)] == [vertical] * bool(vertical)
+
+
+async def test_configured_services_join_and_a_key_stays_with_its_origin(tmp_path, engines):
+    engines.gives("searxng", found(A))
+    chosen = {"SEARXNG_URL": engines.url("/searxng"), "BRAVE_SEARCH_API_KEY": "secret"}
+    with Site() as elsewhere:
+        moved = elsewhere.page("/", markup.brave_api(found(A)))
+        engines.sends("brave_api", "", status=302, headers={"Location": moved})
+        async with library(
+            tmp_path, **engines.settings, **chosen, BLOWSH_ENGINES="searxng"
+        ) as blowsh:
+            result = await blowsh.search(QUERY)
+    assert result.hits[0].engines == ("brave-api", "searxng")
+    assert engines.asked("brave_api")[0].headers["x-subscription-token"] == "secret"
+    assert "x-subscription-token" not in elsewhere.requests[0].headers
+    assert engines.asked("bing") == []
+
+
+async def test_enrich_gives_the_relevant_passages_and_survives_a_bad_page(
+    blowsh, engines, site, canary
+):
+    filler = [f"An unrelated remark, number {n}, about harbour fees." for n in range(60)]
+    page = site.page(
+        "/a", article("Notes", *filler, "Blade erosion on a tidal turbine comes from sand.")
+    )
+    engines.gives("brave", found(page, site.url("/gone"), canary.url("/c"), site.url("/d")))
+    result = await blowsh.search(QUERY, enrich=True)
+    assert "comes from sand." in result.hits[0].snippet
+    assert "number 5," not in result.hits[0].snippet
+    assert {hit.snippet for hit in result.hits[1:]} == {"On blade erosion."}
+    assert [notice[:26] for notice in result.notices] == [
+        f"result {n} keeps its snippet" for n in (2, 3)
+    ]
+    assert (canary.connections, site.hits("/d")) == (0, 0)
+
+
+async def test_the_browser_is_tried_once_and_what_worked_is_remembered(tmp_path, engines):
+    def browsers_only(exchange):
+        is_browser = "Firefox" in exchange.seen.headers["user-agent"]
+        exchange.reply(markup.mojeek(found(A)) if is_browser else markup.MOJEEK_CHALLENGE)
+
+    engines.does("mojeek", browsers_only)
+    engines.sends("bing", markup.BING_CHALLENGE)
+    chosen = {"BLOWSH_ENGINES": "bing,mojeek", "BROWSH_FIREFOX_PATH": FIREFOX}
+    for query in (QUERY, f"{QUERY} rate"):
+        async with library(tmp_path, **engines.settings, **chosen) as blowsh:
+            result = await blowsh.search(query)
+        assert urls(result) == [A]
+        assert "left alone" in result.notices[0]
+    by_browser = {
+        name: ["Firefox" in seen.headers["user-agent"] for seen in engines.asked(name)]
+        for name in ("bing", "mojeek")
+    }
+    assert by_browser == {"bing": [False, True], "mojeek": [False, True, True]}
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"query": " "}, {"query_variants": ["a", "b", "c"]}, {"include_domains": ["a b?"]}]
+)
+async def test_bad_arguments_ask_no_engine(blowsh, engines, wrong):
+    with pytest.raises(FetchError, match="invalid_argument"):
+        await blowsh.search(**{"query": QUERY, **wrong})
+    assert engines.requests == []
+
+
+def test_the_search_command_and_the_doctor(tmp_path, engines):
+    engines.gives("brave", found(A))
+    engines.sends("github", "", status=429)
+    searched = run_command(tmp_path, "search", QUERY, **engines.settings)
+    assert searched.stdout == f"1. Tidal turbine blade erosion a\n{A} (brave)\nOn blade erosion.\n"
+    doctor = run_command(tmp_path, "doctor", "--search", "--json", **engines.settings)
+    states = {finding["subject"]: finding["state"] for finding in json.loads(doctor.stdout)}
+    assert (states["brave"], states["arxiv"], states["github"]) == ("ok", "note", "failed")
+    assert doctor.returncode == 1
