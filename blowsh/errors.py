@@ -29,6 +29,7 @@ Code = Literal[
     "robots_disallowed",
     "not_archived",
     "search_failed",
+    "unknown_token",
     "browser_unavailable",
     "browser_failed",
     "internal_error",
@@ -55,6 +56,8 @@ class FetchError(BlowshError):
         self.hint = hint
         self.retryable = retryable
         self.status = status
+        self.retry_after_s: float | None = None
+        """The pause that the site asked for."""
 
     def as_dict(self) -> dict[str, object]:
         return {

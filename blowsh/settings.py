@@ -126,6 +126,7 @@ class Settings(BaseSettings):
     blowsh_max_chars: int = Field(20_000, ge=100, le=MAX_WINDOW_CHARS)
     blowsh_data_dir: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("blowsh"))
 
+    blowsh_crawl_delay_ms: int = Field(200, ge=0)
     blowsh_user_agent: Annotated[str, AfterValidator(_header_value)] | None = None
     blowsh_cookies_file: Annotated[UserPath, AfterValidator(_cookies_file)] | None = None
     blowsh_proxy_url: ProxyUrl | None = None

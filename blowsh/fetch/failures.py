@@ -37,7 +37,9 @@ def status_error(page: Page, document: Document | None) -> FetchError:
         hint = "The fault is the site's; use another source"
     else:
         hint = "Check the address"
-    return FetchError("http_error", cause, hint, retryable, page.status)
+    error = FetchError("http_error", cause, hint, retryable, page.status)
+    error.retry_after_s = seconds
+    return error
 
 
 def obstacle_error(page: Page, obstacle: Obstacle) -> FetchError:

@@ -63,17 +63,18 @@ class Ladder:
     async def load(self, load: Load, deadline: Deadline) -> Loaded:
         return await self._loads.run(load, deadline, partial(self._load, load))
 
+    async def cached(self, load: Load) -> Loaded | None:
+        for key in () if load.fresh else dict.fromkeys((_as_http_only(load), load)):
+            if cached := await self._cache.loaded(key):
+                return cached
+        return None
+
     async def aclose(self) -> None:
         await self._loads.aclose()
 
     async def _load(self, load: Load, deadline: Deadline) -> Loaded:
-        # What HTTP alone could give is the same Document under either tier.
-        over_http = (
-            replace(load, tier="1") if load.tier == "auto" and not _needs_browser(load) else load
-        )
-        for key in dict.fromkeys((over_http, load)):
-            if cached := await self._cache.loaded(key):
-                return cached
+        if cached := await self.cached(load):
+            return cached
         self._workers.warm()
         if load.archive == "only":
             loaded = await self._from_archive(load, deadline)
@@ -82,7 +83,9 @@ class Ladder:
         else:
             loaded = await self._climb(load, deadline)
         if loaded.document.obstacle is None:
-            await self._cache.keep_loaded(over_http if loaded.source == "http" else load, loaded)
+            await self._cache.keep_loaded(
+                _as_http_only(load) if loaded.source == "http" else load, loaded
+            )
         return loaded
 
     async def _live_or_archived(self, load: Load, deadline: Deadline) -> Loaded:
@@ -116,7 +119,7 @@ class Ladder:
         if _needs_browser(load):
             return await self._in_browser(load, deadline)
         # A page that needed the browser a moment ago still does.
-        if await self._cache.page(load.url, "dom") and not await self._cached_source(load):
+        if await self._cached_page(load, "dom") and not await self._cached_source(load):
             return await self._in_browser(load, deadline)
         try:
             return await self._over_http(load, deadline)
@@ -135,7 +138,11 @@ class Ladder:
             cached = await self._cached_source(load)
             accept = ACCEPT_MARKDOWN if _takes_markdown(load) else ACCEPT_HTML
             page = cached or await self._http.get(
-                load.url, deadline, headers={"accept": accept}, vet=self._vet(load, deadline)
+                load.url,
+                deadline,
+                headers={"accept": accept, **dict(load.validators)},
+                retry_busy=load.retry_busy,
+                vet=self._vet(load, deadline),
             )
             deadline.doing = f"converting {brief(page.url)}"
             loaded = await self._reader.read(page, load)
@@ -156,14 +163,17 @@ class Ladder:
     def _vet(self, load: Load, deadline: Deadline) -> Vet | None:
         return partial(self._robots.check, deadline=deadline) if load.robots else None
 
+    async def _cached_page(self, load: Load, variant: Variant) -> Page | None:
+        return None if load.fresh else await self._cache.page(load.url, variant)
+
     async def _cached_source(self, load: Load) -> Page | None:
-        markdown = await self._cache.page(load.url, "markdown") if _takes_markdown(load) else None
-        return markdown or await self._cache.page(load.url, "source")
+        markdown = await self._cached_page(load, "markdown") if _takes_markdown(load) else None
+        return markdown or await self._cached_page(load, "source")
 
     async def _in_browser(self, load: Load, deadline: Deadline) -> Loaded:
         layout_text = load.form == "plain" and not load.selector
         variant: Variant = "layout" if layout_text else "dom"
-        if not load.wait_ms and (cached := await self._cache.page(load.url, variant)):
+        if not load.wait_ms and (cached := await self._cached_page(load, variant)):
             return await self._reader.read(cached, load)
         # The proxy would refuse it too, but only after a browser had been started for it.
         await self._dialer.check(*urls.endpoint(load.url), tls=load.url.startswith("https"))
@@ -189,6 +199,11 @@ class Ladder:
         if loaded.document.obstacle is None:
             await self._cache.keep_page(load.url, variant, page)
         return loaded
+
+
+def _as_http_only(load: Load) -> Load:
+    """What HTTP alone could give is the same Document under either tier."""
+    return replace(load, tier="1") if load.tier == "auto" and not _needs_browser(load) else load
 
 
 def _needs_browser(load: Load) -> bool:

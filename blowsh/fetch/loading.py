@@ -1,9 +1,10 @@
 """What the ladder is asked for, and what it gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from blowsh.content.document import Document, Form
 from blowsh.content.sniff import Kind
+from blowsh.errors import BlowshError
 from blowsh.fetch.options import ArchiveUse, Tier
 from blowsh.net.page import Source
 
@@ -19,8 +20,19 @@ class Load:
     selector: str | None = None
     wait_ms: int = 0
     archive: ArchiveUse = "off"
-    robots: bool = False
+
+    # These decide how the page is got, and are left out of the repr that keys the cache.
+    robots: bool = field(default=False, repr=False)
     """Whether robots.txt must allow the address and each of its redirects."""
+    retry_busy: bool = field(default=True, repr=False)
+    fresh: bool = field(default=False, repr=False)
+    """Pass the cache by."""
+    validators: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """Those of an earlier `Loaded`. If they still hold, the load ends in `NotModified`."""
+
+
+class NotModified(BlowshError):
+    """The server says that the page is as it was."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,4 +48,6 @@ class Loaded:
     """Whether some of the page's text is known to be missing, or may be."""
     scripted: bool = False
     """Whether a browser could show something other than this."""
+    validators: tuple[tuple[str, str], ...] = ()
+    """The headers with which to ask whether the page has changed."""
     notices: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ from blowsh.content.read import read
 from blowsh.content.sniff import sniff
 from blowsh.errors import FetchError
 from blowsh.fetch import failures
-from blowsh.fetch.loading import Load, Loaded
+from blowsh.fetch.loading import Load, Loaded, NotModified
 from blowsh.fetch.workers import Workers
 from blowsh.net.page import Page
 
@@ -21,6 +21,8 @@ class Reader:
         self._workers = workers
 
     async def read(self, page: Page, load: Load) -> Loaded:
+        if page.status == 304 and load.validators:
+            raise NotModified
         if not 200 <= page.status < 300:
             raise await self._refusal(page)
         document = await self._parse(page, load.form, load.selector)
@@ -48,6 +50,7 @@ class Reader:
             kind=kind,
             incomplete=bool(page.still_loading or document.warnings or document.obstacle),
             scripted=page.source == "http" and kind == "html" and bool(_SCRIPT.search(page.body)),
+            validators=_validators(page),
             notices=tuple(notices),
         )
 
@@ -75,6 +78,13 @@ class Reader:
             selector=selector,
             rendered=page.rendered,
         )
+
+
+def _validators(page: Page) -> tuple[tuple[str, str], ...]:
+    """None for a rendered page: its HTML can stay the same while its data changes."""
+    pairs = (("if-none-match", "etag"), ("if-modified-since", "last-modified"))
+    found = ((asked, page.headers.get(given, "")) for asked, given in pairs)
+    return tuple(pair for pair in found if pair[1] and pair[1].isascii() and page.source == "http")
 
 
 def _with_layout(document: Document, text: str) -> Document:

@@ -64,6 +64,7 @@ class Workers:
         self._all: set[_Worker] = set()
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
         self._slots = asyncio.Semaphore(MAX_WORKERS)
+        self._jobs = 0
         self._ending: set[asyncio.Task[None]] = set()
 
     def warm(self) -> None:
@@ -73,11 +74,14 @@ class Workers:
     async def run(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         job = pickle.dumps(partial(function, *args, **kwargs))
         async with self._slots:
+            self._jobs += 1
             try:
                 answer = await self._exchange(job)
             except (OSError, EOFError):
                 # The worker may have died earlier, through no fault of this job.
                 answer = await self._exchange_or_blame(job)
+            finally:
+                self._jobs -= 1
         outcome: T | FetchError = pickle.loads(answer)
         if isinstance(outcome, FetchError):
             raise outcome
@@ -112,6 +116,12 @@ class Workers:
         return answer
 
     async def _take(self) -> _Worker:
+        if (
+            self._idle.empty()
+            and self._jobs > 2 * len(self._all)
+            and len(self._all) < (os.cpu_count() or 1)
+        ):
+            return self._hire()  # A queue of short jobs, as in a crawl, can use another core.
         with suppress(TimeoutError):
             async with asyncio.timeout(ANOTHER_WORKER_AFTER_S):
                 while self._all:

@@ -1,11 +1,19 @@
 """The object that owns every resource."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
 from typing import Any, Self
 
 from blowsh.browser.supervisor import Supervisor
 from blowsh.cookies import read_cookies
+from blowsh.crawl.crawling import Crawler, OnPage
+from blowsh.crawl.mirror import MirrorResult, mirror
+from blowsh.crawl.options import CrawlOptions
+from blowsh.crawl.politeness import Politeness
+from blowsh.crawl.result import CrawlResult
+from blowsh.crawl.tokens import Tokens
+from blowsh.crawl.visitor import Means
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, unexpected
 from blowsh.fetch.archive import Archive
@@ -26,6 +34,8 @@ from blowsh.search.options import SearchOptions
 from blowsh.search.roster import roster
 from blowsh.search.searching import Searcher, SearchResult
 from blowsh.settings import Settings, load_settings
+from blowsh.store.database import Database
+from blowsh.store.marks import Marks
 
 
 class Blowsh:
@@ -39,14 +49,31 @@ class Blowsh:
         browser = Supervisor(settings, dialer, cookies)
         cache = PageCache(settings, cookies)
         workers = Workers()
+        robots = Robots(http.get)
+        robots_always = settings.blowsh_robots == "always"
         archive = Archive(settings, dialer.guard, http)
-        ladder = Ladder(dialer, http, browser, cache, workers, Robots(http.get), archive)
-        self._fetcher = Fetcher(ladder, workers, robots=settings.blowsh_robots == "always")
+        ladder = Ladder(dialer, http, browser, cache, workers, robots, archive)
+        self._fetcher = Fetcher(ladder, workers, robots=robots_always)
         memory = EngineMemory(settings)
         asker = Asker(http, browser, workers, memory)
         self._searcher = Searcher(roster(settings), asker, self._fetcher, workers)
+        database = Database(settings.blowsh_data_dir)
+        tokens = Tokens(settings.blowsh_data_dir)
+        politeness = Politeness(settings.blowsh_crawl_delay_ms / 1000)
+        means = Means(ladder, http, robots, workers, politeness, Marks(database), robots_always)
+        self._crawler = Crawler(means, tokens)
         self._resources = AsyncExitStack()
-        for resource in (cache, memory, http, workers, browser, ladder, self._searcher):
+        for resource in (
+            database,
+            tokens,
+            cache,
+            memory,
+            http,
+            workers,
+            browser,
+            ladder,
+            self._searcher,
+        ):
             self._resources.push_async_callback(resource.aclose)
 
     async def __aenter__(self) -> Self:
@@ -85,6 +112,27 @@ class Blowsh:
         async with _call(checked.deadline_ms) as deadline:
             return await self._searcher.search(checked, deadline)
 
+    async def crawl(
+        self,
+        url: str | None = None,
+        *,
+        defaults: Mapping[str, int] | None = None,
+        on_page: OnPage | None = None,
+        **options: Any,
+    ) -> CrawlResult:
+        """Crawl a site, with the options of `crawl_web`. Only `max_pages` has a default limit."""
+        checked = CrawlOptions.parse({"url": url, **options})
+        with _only_fetch_errors():
+            return await self._crawler.crawl(checked, defaults or {}, on_page)
+
+    async def crawl_to_folder(
+        self, folder: Path, url: str | None = None, *, on_page: OnPage | None = None, **options: Any
+    ) -> MirrorResult:
+        """Write a site's pages under `folder`. The same call again goes on where it stopped."""
+        checked = CrawlOptions.parse({"url": url, **options})
+        with _only_fetch_errors():
+            return await mirror(self._crawler.means, checked, folder, on_page)
+
     async def _try_every_engine(self, query: str) -> list[Inquiry]:
         return await self._searcher.try_every_engine(query)
 
@@ -93,9 +141,15 @@ class Blowsh:
 async def _call(deadline_ms: int | None) -> AsyncIterator[Deadline]:
     """Whatever happens inside ends by the deadline, and fails only with a FetchError."""
     deadline = Deadline.after_ms(deadline_ms)
-    try:
+    with _only_fetch_errors():
         async with deadline.enforced():
             yield deadline
+
+
+@contextmanager
+def _only_fetch_errors() -> Iterator[None]:
+    try:
+        yield
     except FetchError:
         raise
     except Exception as error:

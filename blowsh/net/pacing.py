@@ -15,6 +15,10 @@ class Pace:
         """How long the next request would have to wait."""
         return max(0.0, self._next_at - time.monotonic())
 
+    def hold(self, seconds: float) -> None:
+        """Let no request go for that long."""
+        self._next_at = max(self._next_at, time.monotonic() + seconds)
+
     async def wait(self) -> None:
         """A caller that is cancelled while it waits uses up no turn."""
         async with self._turn:

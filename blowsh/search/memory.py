@@ -59,7 +59,8 @@ class EngineMemory:
 
     async def take_turn(self, engine: Engine) -> None:
         await self._paces.setdefault(engine, Pace(engine.interval_s)).wait()
-        while not await self._store.claim(self._key(engine, "turn"), engine.interval_s):  # noqa: ASYNC110
+        turn = self._key(engine, "turn")
+        while not await self._store.add(turn, lambda: True, engine.interval_s):  # noqa: ASYNC110
             await asyncio.sleep(TURN_POLL_S)
 
     async def answer(self, engine: Engine, query: Query) -> Dated | None:

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from blowsh import __version__
+from blowsh.crawl.options import CrawlOptions
 from blowsh.fetch.options import MAX_LINKS, BatchOptions, FetchOptions, LinkOptions
 from blowsh.search.options import SearchOptions
 from blowsh.serve.commands import EnvFile, Json, tool_command
+from blowsh.serve.crawl_commands import NOT_FOR_A_MAP, CrawlCommandOptions, crawl, site_map
 from blowsh.serve.process import run, settings_or_exit
 from blowsh.serve.replies import Reply, batch_reply, compact_json, links_reply, search_reply
 from blowsh.serve.terminal import show
@@ -67,6 +69,10 @@ async def _search(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
 
 
 app.command("search", help="Search the web.")(tool_command(SearchOptions, _search))
+app.command("crawl", help="Read a site's pages.")(tool_command(CrawlCommandOptions, crawl))
+app.command("map", help="List a site's addresses.")(
+    tool_command(CrawlOptions, site_map, omit=NOT_FOR_A_MAP)
+)
 app.command("batch", help="Print up to ten pages as JSON.")(
     tool_command(BatchOptions, _batch, max_chars="Most characters of each page; default all")
 )

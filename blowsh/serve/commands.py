@@ -29,7 +29,7 @@ _TYPES: Mapping[str, Any] = {"string": str, "integer": int, "boolean": bool, "ar
 
 
 def tool_command(
-    arguments: type[Arguments], action: Action, **help_texts: str
+    arguments: type[Arguments], action: Action, *, omit: tuple[str, ...] = (), **help_texts: str
 ) -> Callable[..., None]:
     """`help_texts` replaces the descriptions that are only true over MCP."""
 
@@ -65,6 +65,7 @@ def tool_command(
         *(
             _parameter(name, described, name in schema["required"], help_texts.get(name))
             for name, described in schema["properties"].items()
+            if name not in omit
         ),
         _keyword("json", Json, False),
         _keyword("output", Output, None),
@@ -79,6 +80,8 @@ def _parameter(name: str, schema: Schema, required: bool, text: str | None) -> i
     kind, text = _TYPES[schema["type"]], text or schema.get("description", "")
     if required:
         return _keyword(name, Annotated[kind, typer.Argument(help=text)], inspect.Parameter.empty)
+    if name == "url":  # Optional only because a crawl can be resumed instead.
+        return _keyword(name, Annotated[str | None, typer.Argument(help=text)], None)
     metavar = "|".join(schema["enum"]) if "enum" in schema else None
     option = typer.Option(help=text, metavar=metavar, show_default=False)
     return _keyword(name, Annotated[kind | None, option], None)

@@ -4,8 +4,6 @@ It uses the SDK's low-level server because the high-level one writes schemas tha
 reject, ignores unknown arguments and reads string arguments as JSON.
 """
 
-import asyncio
-import itertools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +13,7 @@ from mcp.server import Server, ServerRequestContext
 
 from blowsh import __version__
 from blowsh.errors import FetchError, brief, unexpected
+from blowsh.serve.progress import Progress
 from blowsh.serve.prompts import fetch_prompt, prompt_result
 from blowsh.serve.replies import Reply, notice_lines, valid_unicode
 from blowsh.serve.tools import FETCH_WEB, INSTRUCTIONS, TOOLS, Tool
@@ -22,8 +21,6 @@ from blowsh.settings import Settings
 
 if TYPE_CHECKING:
     from blowsh.library.client import Blowsh
-
-HEARTBEAT_S = 3
 
 
 class Backend:
@@ -48,9 +45,14 @@ class Backend:
 def build_server(backend: Backend) -> Server[Any]:
     tools = {tool.name: tool for tool in TOOLS}
 
-    async def run(tool: Tool, arguments: Mapping[str, Any]) -> Reply:
+    async def run(
+        context: ServerRequestContext[Any], tool: Tool, arguments: Mapping[str, Any]
+    ) -> Reply:
         given = tool.arguments.parse(arguments).model_dump(exclude_unset=True)
-        return await tool.run(backend.get(), given)
+        # The SDK sends progress only to a client that asked for it.
+        progress = Progress(context.session.report_progress)
+        async with progress.beating():
+            return await tool.run(backend.get(), given, progress)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in tools.values()])
@@ -58,27 +60,26 @@ def build_server(backend: Backend) -> Server[Any]:
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        heartbeat = asyncio.create_task(_report_progress(context))
         try:
             if call.name not in tools:
                 cause = f"there is no tool `{brief(call.name, 60)}`"
                 raise FetchError("invalid_argument", cause, f"The tools are {', '.join(tools)}")
-            reply = await run(tools[call.name], call.arguments or {})
+            reply = await run(context, tools[call.name], call.arguments or {})
             return _result(reply.payload, notice_lines(reply.notices))
         except Exception as error:  # noqa: BLE001
             failure = error if isinstance(error, FetchError) else unexpected(error)
             return _result(str(failure), is_error=True)
-        finally:
-            heartbeat.cancel()
 
     async def list_prompts(*_: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[fetch_prompt()])
 
-    async def get_prompt(_: object, request: types.GetPromptRequestParams) -> types.GetPromptResult:
+    async def get_prompt(
+        context: ServerRequestContext[Any], request: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
         if request.name != "fetch":
             raise MCPError(types.INVALID_PARAMS, "the only prompt is `fetch`")
         try:
-            return prompt_result(await run(FETCH_WEB, request.arguments or {}))
+            return prompt_result(await run(context, FETCH_WEB, request.arguments or {}))
         except FetchError as error:
             return prompt_result(error)
 
@@ -105,10 +106,3 @@ def _listing(tool: Tool) -> types.Tool:
 def _result(*texts: str, is_error: bool = False) -> types.CallToolResult:
     blocks = [types.TextContent(type="text", text=valid_unicode(text)) for text in texts if text]
     return types.CallToolResult(content=list(blocks), is_error=is_error)
-
-
-async def _report_progress(context: ServerRequestContext[Any]) -> None:
-    """Clients that see progress keep waiting. The SDK sends nothing unless one asked for it."""
-    for seconds in itertools.count(HEARTBEAT_S, HEARTBEAT_S):
-        await asyncio.sleep(HEARTBEAT_S)
-        await context.session.report_progress(seconds, message=f"still working after {seconds} s")

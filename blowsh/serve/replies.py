@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from blowsh.crawl.result import CrawlResult
     from blowsh.fetch.batch import BatchItem
     from blowsh.fetch.links import LinksResult
     from blowsh.search.searching import SearchResult
@@ -43,6 +44,12 @@ def links_reply(result: "LinksResult") -> Reply:
 
 def search_reply(result: "SearchResult") -> Reply:
     return Reply(compact_json([asdict(hit) for hit in result.hits]), result.notices)
+
+
+def crawl_reply(result: "CrawlResult") -> Reply:
+    fields = asdict(result)
+    notices = fields.pop("notices")
+    return Reply(compact_json(fields), notices)
 
 
 def notice_lines(notices: Iterable[str]) -> str:

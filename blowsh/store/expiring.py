@@ -50,9 +50,9 @@ class ExpiringStore:
         """Store what `encode` returns, and say whether that worked. It runs off the loop."""
         return bool(await self._run(lambda cache: cache.set(key, encode(), expire=seconds)))
 
-    async def claim(self, key: str, seconds: float) -> bool:
-        """Take `key` for that long, unless another process holds it."""
-        return await self._run(lambda cache: cache.add(key, True, expire=seconds)) is not False
+    async def add(self, key: str, encode: Callable[[], Any], seconds: float) -> bool:
+        """Like `set`, but False, and nothing stored, if any process has stored `key` already."""
+        return await self._run(lambda cache: cache.add(key, encode(), expire=seconds)) is not False
 
     async def aclose(self) -> None:
         if self._cache is not None:

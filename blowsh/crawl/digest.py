@@ -1,0 +1,96 @@
+"""What a crawl keeps of a page. Runs in a worker."""
+
+import hashlib
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from blowsh.content.document import Document
+from blowsh.content.views.excerpt import focused_excerpt
+from blowsh.content.views.targets import without_targets
+from blowsh.content.views.window import window
+from blowsh.crawl.leads import Lead, coverage, leads_from
+from blowsh.errors import brief
+
+PageKind = Literal["Article", "Docs", "Forum", "Listing", "Table", "Page"]
+
+CUT_NOTE_CHARS = 100
+# Text enough for full marks in `quality`.
+AMPLE_CHARS = 1500
+_FORUM_PATH = re.compile(
+    r"\b(?:forums?|threads?|topics?|viewtopic|showthread|discussions?|questions)\b"
+)
+_DOCS_PATH = re.compile(r"\b(?:docs?|documentation|reference|manual|api|guides?|tutorials?)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class CrawledPage:
+    url: str
+    title: str
+    kind: PageKind
+    markdown: str
+    chars: int
+    quality: float
+
+
+@dataclass(frozen=True, slots=True)
+class Digest:
+    page: CrawledPage
+    fingerprint: str
+    """Of the main content's words alone, which a session id in every link leaves the same."""
+    leads: list[Lead]
+
+
+def digest(document: Document, url: str, focus: str | None, max_chars: int | None) -> Digest:
+    document = without_targets(document, links=True, media=True)
+    words = without_targets(document, links=False, media=False).text
+    link_share = _link_share(document.text, words)
+    markdown = _fitted(document, focus, max_chars)
+    quality = min(1, len(words) / AMPLE_CHARS) ** 0.5 * (1 - 0.7 * link_share)
+    page = CrawledPage(
+        url=url,
+        title=brief(document.title, 200),
+        kind=_kind(document, url, len(words), link_share),
+        markdown=markdown,
+        chars=len(markdown),
+        quality=round(quality * (0.5 if document.warnings else 1), 2),
+    )
+    relevance = coverage(f"{document.title} {words[:2000]}", focus) if focus else 0
+    fingerprint = hashlib.sha256((words or document.text).encode(errors="replace")).hexdigest()[:24]
+    return Digest(page, fingerprint, leads_from(document.links, focus, relevance))
+
+
+def _fitted(document: Document, focus: str | None, max_chars: int | None) -> str:
+    total = len(document.text)
+    if max_chars is None or total <= max_chars:
+        return document.text
+    room = max(1, max_chars - CUT_NOTE_CHARS)
+    if focus and (excerpt := focused_excerpt(document, focus, room, links=True)):
+        return f"{excerpt}\n\n[blowsh] the focused part of {total} characters; fetch_web gives all"
+    opening = window([block.text for block in document.blocks], 0, room).text
+    note = (
+        f"cut at {len(opening)} of {total} characters; fetch_web with offset={len(opening)} goes on"
+    )
+    return f"{opening.rstrip()}\n\n[blowsh] {note}"
+
+
+def _link_share(markdown: str, words: str) -> float:
+    linked = sum(map(len, re.findall(r"(?<!!)\[([^\[\]\n]{1,300})\]\(", markdown)))
+    return min(1, linked / max(1, len(words)))
+
+
+def _kind(document: Document, url: str, length: int, link_share: float) -> PageKind:
+    size: Counter[str] = Counter()
+    for block in document.blocks:
+        size[block.kind] += len(block.text)
+    total = max(1, size.total())
+    if size["table"] > total / 2:
+        return "Table"
+    if link_share > 0.45:
+        return "Listing"
+    if _FORUM_PATH.search(url.lower()):
+        return "Forum"
+    if size["code"] > total / 20 or _DOCS_PATH.search(url.lower()):
+        return "Docs"
+    return "Article" if size["paragraph"] > total / 2 and length > AMPLE_CHARS / 2 else "Page"

@@ -1,0 +1,56 @@
+"""The arguments of a crawl."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from blowsh.arguments import Arguments
+from blowsh.settings import MAX_WINDOW_CHARS
+
+Globs = Annotated[list[Annotated[str, Field(max_length=200)]], Field(max_length=50)]
+
+BUDGETS = frozenset({"max_pages", "max_total_chars", "per_page_max", "deadline_s"})
+"""What a resumed crawl may change. The other options decide which pages belong to it."""
+
+
+class CrawlOptions(Arguments):
+    """For the command line and the library, where nothing is cut or hurried unless asked."""
+
+    url: str | None = Field(None, description="Where to start")
+    mode: Literal["full", "map", "content"] = Field(
+        "full",
+        description="full (default): sitemaps and links. map: addresses only. content: links",
+    )
+    focus: str | None = Field(None, max_length=1000, description="Keywords; best pages come first")
+    max_pages: int | None = Field(None, ge=1, description="Default 10; with --out-dir, all")
+    max_depth: int = Field(2, ge=0, description="Links away from url; default 2")
+    max_total_chars: int | None = Field(None, ge=1000, description="For the whole result")
+    per_page_max: int | None = Field(None, ge=200, description="Most characters of one page")
+    include_paths: Globs = Field([], description="Globs such as /docs/*")
+    exclude_paths: Globs = Field([])
+    same_host: bool = Field(True, description="Default true")
+    respect_robots: bool = Field(True, description="Default true")
+    deadline_s: int | None = Field(None, ge=1, description="Stop after this long")
+    resume: str | None = Field(
+        None, max_length=100, description="A result's token; enough by itself"
+    )
+    since_last: bool = Field(False, description="Only pages new or changed since the last crawl")
+
+    @model_validator(mode="after")
+    def _has_a_start(self) -> Self:
+        if not (self.url or self.resume):
+            raise ValueError("give `url` to start a crawl, or `resume` to continue one")
+        if self.since_last and self.mode == "map":
+            raise ValueError("since_last compares pages, which mode=map does not read")
+        return self
+
+
+class BoundedCrawlOptions(CrawlOptions):
+    """For a model, which has a small context and little patience."""
+
+    max_pages: int | None = Field(None, ge=1, le=200, description="Default 10")
+    max_total_chars: int | None = Field(
+        None, ge=1000, le=MAX_WINDOW_CHARS, description="Default 60000"
+    )
+    per_page_max: int | None = Field(None, ge=200, le=MAX_WINDOW_CHARS, description="Default 8000")
+    deadline_s: int | None = Field(None, ge=1, le=600, description="Default 50")

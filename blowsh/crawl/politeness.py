@@ -1,0 +1,59 @@
+"""How fast a crawl may ask each host."""
+
+import random
+from collections import OrderedDict
+
+from blowsh.net import urls
+from blowsh.net.pacing import Pace
+
+JITTER = 0.25
+FIRST_BACK_OFF_S = 1.0
+# After a refusal the pause is at least this, and shrinks by the factor with each success.
+CAUTIOUS_DELAY_S = 0.5
+RECOVERY = 0.8
+HOSTS_KEPT = 1024
+
+
+class HostPace(Pace):
+    def __init__(self, base_s: float) -> None:
+        super().__init__(base_s)
+        self._base_s = base_s
+        self._caution_s = 0.0
+        self.crawl_delay_s = 0.0
+
+    @property
+    def usual_s(self) -> float:
+        return max(self._base_s, self.crawl_delay_s, self._caution_s)
+
+    @property
+    def one_at_a_time(self) -> bool:
+        return bool(self.crawl_delay_s or self._caution_s)
+
+    async def wait(self) -> None:
+        # Jitter only lengthens the pause, so that a Crawl-delay is never undercut.
+        self.interval_s = self.usual_s * random.uniform(1, 1 + JITTER)
+        await super().wait()
+
+    def refused(self, strikes: int, retry_after_s: float | None) -> None:
+        self._caution_s = max(CAUTIOUS_DELAY_S, self._caution_s)
+        self.hold(FIRST_BACK_OFF_S * 2 ** (strikes - 1) if retry_after_s is None else retry_after_s)
+
+    def succeeded(self) -> None:
+        self._caution_s *= RECOVERY if self._caution_s > CAUTIOUS_DELAY_S / 5 else 0
+
+
+class Politeness:
+    """Shared by all the crawls of a server, so that two of one site do not double its load."""
+
+    def __init__(self, base_s: float) -> None:
+        self._base_s = base_s
+        self._hosts: OrderedDict[tuple[str, int], HostPace] = OrderedDict()
+
+    def of(self, url: str) -> HostPace:
+        host = urls.endpoint(url)
+        if host not in self._hosts:
+            self._hosts[host] = HostPace(self._base_s)
+            if len(self._hosts) > HOSTS_KEPT:
+                self._hosts.popitem(last=False)
+        self._hosts.move_to_end(host)
+        return self._hosts[host]

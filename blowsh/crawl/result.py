@@ -1,0 +1,79 @@
+"""A crawl's result, held within a number of characters as JSON."""
+
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from typing import Any, TypeVar
+
+from blowsh.crawl.digest import CrawledPage
+from blowsh.crawl.frontier import Skip
+from blowsh.crawl.walk import Stop
+
+T = TypeVar("T")
+
+# The keys, counts and token around the lists.
+ENVELOPE_CHARS = 170
+LISTS_SHARE = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class CrawlResult:
+    seed: str
+    pages: tuple[CrawledPage, ...]
+    map: tuple[str, ...]
+    queued: int
+    skipped: tuple[Skip, ...]
+    stop: Stop
+    elapsed_s: float
+    resume: str | None
+    crawl_delay: float
+    """Seconds between requests to the site."""
+    notices: tuple[str, ...] = ()
+
+
+class Room:
+    """What is left of `max_total_chars`. Pages leave a share of it for `map` and `skipped`."""
+
+    def __init__(self, max_chars: int | None) -> None:
+        self.left = max_chars - ENVELOPE_CHARS if max_chars else math.inf
+        self._for_lists = self.left * LISTS_SHARE if max_chars else 0
+
+    def page_chars(self, per_page_max: int | None) -> int | None:
+        """The longest Markdown that is likely to fit as the only page."""
+        likely = (self.left - self._for_lists) * 0.85 - 300
+        limit = min(max(200, likely), per_page_max or math.inf)
+        return None if limit == math.inf else int(limit)
+
+    def take_page(self, page: CrawledPage) -> bool:
+        return self.take(page, leaving=self._for_lists)
+
+    def squeezed(self, page: CrawledPage) -> CrawledPage:
+        """A first page always goes in, or the crawl could never move on."""
+        note = "\n\n[blowsh] cut to fit max_total_chars; fetch_web gives all"
+        text = page.markdown
+        while text and _size(page) > self.left:
+            text = text[: len(text) * 3 // 4]
+            page = replace(page, markdown=text + note, chars=len(text + note))
+        self.left -= _size(page)
+        return page
+
+    def take(self, value: Any, *, leaving: float = 0) -> bool:
+        size = _size(value) if self.left != math.inf else 0
+        if size > self.left - leaving:
+            return False
+        self.left -= size
+        return True
+
+    def take_leading(self, values: Iterable[T], share: float = 1) -> tuple[T, ...]:
+        leaving = self.left * (1 - share) if self.left != math.inf else 0
+        taken = []
+        for value in values:
+            if not self.take(value, leaving=leaving):
+                break
+            taken.append(value)
+        return tuple(taken)
+
+
+def _size(value: Any) -> int:
+    return len(json.dumps(value, default=asdict, ensure_ascii=False, separators=(",", ":"))) + 1

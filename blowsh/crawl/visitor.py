@@ -1,0 +1,112 @@
+"""A crawl's requests: paced, held to robots.txt, and conditional where that is possible."""
+
+import time
+from dataclasses import dataclass
+from functools import partial
+
+from blowsh.crawl.digest import Digest, digest
+from blowsh.crawl.leads import Lead, leads_from
+from blowsh.crawl.options import CrawlOptions
+from blowsh.crawl.politeness import Politeness
+from blowsh.crawl.sitemaps import Sitemap, read_sitemap
+from blowsh.deadline import Deadline
+from blowsh.fetch.ladder import Ladder
+from blowsh.fetch.loading import Load, NotModified
+from blowsh.fetch.workers import Workers
+from blowsh.net import urls
+from blowsh.net.canonical import canonical
+from blowsh.net.client import HttpClient
+from blowsh.net.robots import Robots, Rules
+from blowsh.store.marks import Mark, Marks
+
+PAGE_TIMEOUT_S = 50
+
+
+@dataclass(frozen=True)
+class Means:
+    """What all crawls share."""
+
+    ladder: Ladder
+    http: HttpClient
+    robots: Robots
+    workers: Workers
+    politeness: Politeness
+    marks: Marks
+    robots_always: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Visited:
+    url: str
+    """After every redirect."""
+    leads: list[Lead]
+    mark: Mark
+    digest: Digest | None
+    """None when the page is as it was at the last crawl, and only changes were asked for."""
+    notices: tuple[str, ...] = ()
+
+
+class Visitor:
+    def __init__(self, means: Means, options: CrawlOptions, page_chars: int | None) -> None:
+        self._means = means
+        self._options = options
+        self._page_chars = page_chars
+        self._obeys_robots = options.respect_robots or means.robots_always
+        self.asked_at: dict[str, float] = {}
+        """When each unfinished request left its wait for a turn."""
+
+    async def rules(self, url: str, deadline: Deadline) -> Rules | None:
+        if not self._obeys_robots:
+            return None
+        rules = await self._means.robots.rules(url, deadline)
+        self._means.politeness.of(url).crawl_delay_s = rules.crawl_delay or 0
+        return rules
+
+    async def visit(self, url: str) -> Visited:
+        means, options = self._means, self._options
+        last = await means.marks.get(canonical(url)) if options.since_last else None
+        load = Load(
+            url,
+            robots=self._obeys_robots,
+            retry_busy=False,
+            fresh=options.since_last,
+            validators=last.validators if last else (),
+        )
+        await self._check(url, Deadline(PAGE_TIMEOUT_S))
+        try:
+            if not (loaded := await means.ladder.cached(load)):
+                await means.politeness.of(url).wait()
+                self.asked_at[url] = time.monotonic()
+                async with (deadline := Deadline(PAGE_TIMEOUT_S)).enforced():
+                    loaded = await means.ladder.load(load, deadline)
+        except NotModified:
+            assert last
+            return Visited(
+                last.url, await means.workers.run(leads_from, last.links, options.focus), last, None
+            )
+        finally:
+            self.asked_at.pop(url, None)
+        final = urls.normalise(loaded.url)
+        await self._check(final, Deadline(PAGE_TIMEOUT_S))  # A cached redirect was not vetted.
+        made = await means.workers.run(
+            digest, loaded.document, final, options.focus, self._page_chars
+        )
+        # The links are only needed to get past a 304.
+        links = loaded.document.links if loaded.validators else ()
+        mark = Mark(final, made.fingerprint, loaded.validators, links)
+        unchanged = last is not None and last.fingerprint == made.fingerprint
+        return Visited(final, made.leads, mark, None if unchanged else made, loaded.notices)
+
+    async def sitemap(self, url: str, deadline: Deadline) -> Sitemap | int:
+        """What the file lists, or the HTTP status that came instead."""
+        await self._check(url, deadline)
+        await self._means.politeness.of(url).wait()
+        vet = partial(self._check, deadline=deadline)
+        page = await self._means.http.get(url, deadline, headers={"accept": "*/*"}, vet=vet)
+        if page.status != 200:
+            return page.status
+        return await self._means.workers.run(read_sitemap, page.body, page.url, self._options.focus)
+
+    async def _check(self, url: str, deadline: Deadline) -> None:
+        if await self.rules(url, deadline):
+            await self._means.robots.check(url, deadline)
