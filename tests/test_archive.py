@@ -147,3 +147,9 @@ async def test_saved_replies_lead_to_their_snapshots(blowsh, site, wayback, shar
     snapshot = expected["url"].removeprefix("https://web.archive.org")
     wayback.page(snapshot, article("Old"), headers=CAPTURED)
     assert (await blowsh.fetch(site.url("/"), archive="only")).title == "Old"
+
+
+async def test_a_fragment_narrows_a_capture_too(blowsh, site, wayback):
+    wayback.capture(site.url("/gone"), "<h1>Old</h1><p>One.</p><h2 id=b>Later</h2><p>Two.</p>")
+    result = await blowsh.fetch(site.url("/gone#b"), archive="auto")
+    assert result.content == "## Later\n\nTwo."

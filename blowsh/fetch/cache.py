@@ -15,8 +15,8 @@ from blowsh.net.page import Page
 from blowsh.settings import Settings
 from blowsh.store.expiring import ExpiringStore
 
-Variant = Literal["markdown", "source", "dom", "layout", "archive"]
-"""A server's Markdown, other HTTP answers, a DOM, that with Browsh's text, a capture."""
+Variant = Literal["markdown", "source", "rendered", "archive"]
+"""A server's Markdown, other HTTP answers, a browser's DOM, an archive's capture."""
 
 
 class PageCache:

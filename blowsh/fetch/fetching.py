@@ -1,6 +1,7 @@
 """A fetch from end to end: the options, the ladder, the view."""
 
 import asyncio
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from blowsh.content.document import BLOCK_SEPARATOR
@@ -8,7 +9,7 @@ from blowsh.content.views.narrowing import View, names_a_place, narrow
 from blowsh.content.views.window import window
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief
-from blowsh.fetch.ladder import Ladder, browser_may_cure
+from blowsh.fetch.ladder import LIVE_SHARE, Ladder, browser_may_cure
 from blowsh.fetch.loading import Load, Loaded
 from blowsh.fetch.options import FetchOptions
 from blowsh.fetch.stitching import stitch
@@ -114,17 +115,12 @@ class Fetcher:
         if not fragment or fragment == "top":
             return await self._ladder.load(page, deadline), ""
         over_http = None
-        if page.tier != "2" and not page.wait_ms:
-            try:
-                over_http = await self._ladder.load(replace(page, tier="1"), deadline)
-            except FetchError as error:
-                if page.tier == "1" or not browser_may_cure(error, page):
-                    raise
-            else:
-                document = over_http.document
-                final = page.tier == "1" or not over_http.scripted
-                if final or (names_a_place(document, fragment) and not document.obstacle):
-                    return over_http, fragment
+        if page.tier == "1" or page.archive == "only":
+            return await self._ladder.load(page, deadline), fragment
+        if page.tier == "auto" and not page.wait_ms:
+            over_http = await self._over_http(page, deadline)
+        if over_http and not (over_http.scripted and _may_be_route(over_http, fragment)):
+            return over_http, fragment
         try:
             routed = await self._ladder.load(replace(page, url=url), deadline)
         except FetchError as error:
@@ -134,6 +130,23 @@ class Fetcher:
             raise
         is_place = not fragment.startswith(_ROUTE_MARKS) and fragment in routed.document.anchors
         return routed, fragment if is_place else ""
+
+    async def _over_http(self, page: Load, deadline: Deadline) -> Loaded | None:
+        """None if the page needs the browser, which must then be tried before any archive."""
+        sooner = deadline.share(LIVE_SHARE / 2) if page.archive == "auto" else None
+        try:
+            async with sooner.enforced() if sooner else nullcontext():
+                return await self._ladder.load(replace(page, tier="1", archive="off"), deadline)
+        except FetchError as error:
+            if browser_may_cure(error, page):
+                return None
+            if page.archive == "off":
+                raise
+        return await self._ladder.load(page, deadline)
+
+
+def _may_be_route(loaded: Loaded, fragment: str) -> bool:
+    return bool(loaded.document.obstacle) or not names_a_place(loaded.document, fragment)
 
 
 def _doubts(loaded: Loaded, options: FetchOptions) -> list[str]:

@@ -119,7 +119,7 @@ class Ladder:
         if _needs_browser(load):
             return await self._in_browser(load, deadline)
         # A page that needed the browser a moment ago still does.
-        if await self._cached_page(load, "dom") and not await self._cached_source(load):
+        if await self._cached_page(load, "rendered") and not await self._cached_source(load):
             return await self._in_browser(load, deadline)
         try:
             return await self._over_http(load, deadline)
@@ -170,10 +170,15 @@ class Ladder:
         markdown = await self._cached_page(load, "markdown") if _takes_markdown(load) else None
         return markdown or await self._cached_page(load, "source")
 
+    async def _cached_render(self, load: Load) -> Page | None:
+        page = await self._cached_page(load, "rendered")
+        lacks_layout = (
+            page and page.source == "browsh" and load.takes_layout and not page.layout_text
+        )
+        return None if lacks_layout else page
+
     async def _in_browser(self, load: Load, deadline: Deadline) -> Loaded:
-        layout_text = load.form == "plain" and not load.selector
-        variant: Variant = "layout" if layout_text else "dom"
-        if not load.wait_ms and (cached := await self._cached_page(load, variant)):
+        if not load.wait_ms and (cached := await self._cached_render(load)):
             return await self._reader.read(cached, load)
         # The proxy would refuse it too, but only after a browser had been started for it.
         await self._dialer.check(*urls.endpoint(load.url), tls=load.url.startswith("https"))
@@ -184,7 +189,7 @@ class Ladder:
             deadline,
             load.selector,
             load.wait_ms,
-            layout_text,
+            load.takes_layout,
             self._reader.is_unfinished,
             vet,
         )
@@ -197,7 +202,7 @@ class Ladder:
         if not loaded.document.blocks:
             raise failures.empty_error(page, load.selector)
         if loaded.document.obstacle is None:
-            await self._cache.keep_page(load.url, variant, page)
+            await self._cache.keep_page(load.url, "rendered", page)
         return loaded
 
 

@@ -30,6 +30,11 @@ class Load:
     validators: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     """Those of an earlier `Loaded`. If they still hold, the load ends in `NotModified`."""
 
+    @property
+    def takes_layout(self) -> bool:
+        """Whether Browsh's layout of the whole text is the answer."""
+        return self.form == "plain" and not self.selector
+
 
 class NotModified(BlowshError):
     """The server says that the page is as it was."""

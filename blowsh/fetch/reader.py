@@ -38,7 +38,7 @@ class Reader:
             notices.append(f"content may be missing: the page is {obstacle.reason}")
         if not document.blocks and "refresh" not in document.metadata:
             raise failures.empty_error(page, load.selector)
-        if page.layout_text:
+        if page.layout_text and load.takes_layout:
             document = _with_layout(document, page.layout_text)
         kind = "html" if page.rendered else sniff(page.body, page.content_type, page.url)
         return Loaded(
