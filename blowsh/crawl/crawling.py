@@ -3,6 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any
 
 from blowsh.crawl.digest import CrawledPage
@@ -11,7 +12,7 @@ from blowsh.crawl.result import CrawlResult, Room
 from blowsh.crawl.state import CrawlState
 from blowsh.crawl.tokens import Tokens
 from blowsh.crawl.visitor import Means
-from blowsh.crawl.walk import Walk
+from blowsh.crawl.walk import NO_BASELINE, Walk
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError
 from blowsh.net import urls
@@ -61,14 +62,15 @@ class Crawler:
         walk = Walk(self.means, state, options, room.page_chars(options.per_page_max))
         if ignored:
             walk.notices.append(f"a resumed crawl keeps its own {', '.join(ignored)}")
-        room.left -= len(state.seed) + 50  # A redirect may lengthen it.
         is_map = options.mode == "map"
         listed = await _map(walk, options, room) if is_map else ()
         pages = () if is_map else await _pages(walk, options, room, on_page)
         result = await self._result(walk, options, room, pages, listed, began)
         if token and (result.pages or listed or not result.resume):
             result = await self._tokens.settle(request, result)
-        await walk.remember()
+        # Where another server's result stood, these pages were not handed over.
+        if result.pages == pages and not await walk.remember() and options.since_last:
+            return replace(result, notices=(*result.notices, *room.take_notices([NO_BASELINE])))
         return result
 
     async def _result(
@@ -80,7 +82,9 @@ class Crawler:
         listed: tuple[str, ...],
         began: float,
     ) -> CrawlResult:
-        state, notices = walk.state, walk.notices
+        state = walk.state
+        room.take_seed(state.seed)
+        notices = room.take_notices(walk.notices)
         every_skip = walk.frontier.skipped
         # What went wrong first: a long run of unchanged pages must not hide it.
         skipped = room.take_leading(sorted(every_skip, key=lambda s: s.reason == "unchanged"), 0.5)
@@ -124,6 +128,7 @@ async def _pages(
     pages: list[CrawledPage] = []
     async with aclosing(walk.pages(time_allowed(options), options.max_pages)) as arriving:
         async for page in arriving:
+            room.take_seed(walk.state.seed)
             if room.take_page(page):
                 pages.append(page)
             elif not pages:
@@ -139,14 +144,20 @@ async def _pages(
 
 async def _map(walk: Walk, options: CrawlOptions, room: Room) -> tuple[str, ...]:
     """The seed's links and the sitemaps' addresses; no other page is read."""
-    if not await walk.begin(time_allowed(options)):
+    has_begun = await walk.begin(time_allowed(options))
+    walk.note_pause()
+    if not has_begun:
         return ()
+    room.take_seed(walk.state.seed)
     queue = walk.state.queue
     keys = walk.frontier.best(len(queue))
     if options.focus:  # The seed has no claim to first place in a ranking.
         keys.sort(key=lambda key: not queue[key].depth)
     addresses = [queue[key].url for key in keys]
-    listed = room.take_leading(addresses, 0.95) or tuple(addresses[:1])
+    listed = room.take_leading(addresses, 0.9)
+    if addresses and not listed:  # A first address always goes in, or the map could never move on.
+        listed = (addresses[0],)
+        room.left = 0
     for key in keys[: len(listed)]:
         walk.frontier.settle(key)
     walk.stop = "CharBudget" if queue else "FrontierEmpty"

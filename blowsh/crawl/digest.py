@@ -18,6 +18,9 @@ PageKind = Literal["Article", "Docs", "Forum", "Listing", "Table", "Page"]
 CUT_NOTE_CHARS = 100
 # Text enough for full marks in `quality`.
 AMPLE_CHARS = 1500
+# A reference page heads each entry with a line that is all code.
+_SIGNATURE = re.compile(r"(?:#+ )?`[^`\n]+`")
+MIN_SIGNATURES = 2
 _FORUM_PATH = re.compile(
     r"\b(?:forums?|threads?|topics?|viewtopic|showthread|discussions?|questions)\b"
 )
@@ -46,7 +49,7 @@ def digest(document: Document, url: str, focus: str | None, max_chars: int | Non
     document = without_targets(document, links=True, media=True)
     words = without_targets(document, links=False, media=False).text
     link_share = _link_share(document.text, words)
-    markdown = _fitted(document, focus, max_chars)
+    markdown = _fitted(document, words, focus, max_chars)
     quality = min(1, len(words) / AMPLE_CHARS) ** 0.5 * (1 - 0.7 * link_share)
     page = CrawledPage(
         url=url,
@@ -61,12 +64,17 @@ def digest(document: Document, url: str, focus: str | None, max_chars: int | Non
     return Digest(page, fingerprint, leads_from(document.links, focus, relevance))
 
 
-def _fitted(document: Document, focus: str | None, max_chars: int | None) -> str:
+def _fitted(document: Document, words: str, focus: str | None, max_chars: int | None) -> str:
     total = len(document.text)
     if max_chars is None or total <= max_chars:
         return document.text
     room = max(1, max_chars - CUT_NOTE_CHARS)
-    if focus and (excerpt := focused_excerpt(document, focus, room, links=True)):
+    if (
+        focus
+        # Looking once at each distinct word costs far less than ranking the passages.
+        and coverage(" ".join(set(words.split())), focus)
+        and (excerpt := focused_excerpt(document, focus, room, links=True))
+    ):
         return f"{excerpt}\n\n[blowsh] the focused part of {total} characters; fetch_web gives all"
     opening = window([block.text for block in document.blocks], 0, room).text
     note = (
@@ -91,6 +99,7 @@ def _kind(document: Document, url: str, length: int, link_share: float) -> PageK
         return "Listing"
     if _FORUM_PATH.search(url.lower()):
         return "Forum"
-    if size["code"] > total / 20 or _DOCS_PATH.search(url.lower()):
+    signatures = sum(bool(_SIGNATURE.fullmatch(block.text)) for block in document.blocks)
+    if size["code"] > total / 20 or signatures >= MIN_SIGNATURES or _DOCS_PATH.search(url.lower()):
         return "Docs"
     return "Article" if size["paragraph"] > total / 2 and length > AMPLE_CHARS / 2 else "Page"

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from contextlib import suppress
 from urllib.parse import urljoin
 
 from blowsh.crawl.frontier import Frontier
@@ -10,6 +11,7 @@ from blowsh.crawl.visitor import Visitor
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief
 from blowsh.net import urls
+from blowsh.net.retry import BUSY_STATUSES
 
 MAX_SITEMAPS = 50
 MAX_LISTED = 100_000
@@ -32,6 +34,8 @@ class Discovery:
         self._waiting: deque[str] = deque()
         self._listed = 0
         self._gaps: list[str] = []
+        self.was_cut_short = False
+        """Whether another try might find more."""
 
     async def run(self) -> list[str]:
         """Offer the frontier what is listed. Returns notices of what could not be read."""
@@ -40,15 +44,13 @@ class Discovery:
                 await self._read_all()
         except FetchError:
             self._gaps.append("time ran out")
-        return (
-            [f"the sitemaps were not read in full: {'; '.join(self._gaps[:3])}"]
-            if self._gaps
-            else []
-        )
+            self.was_cut_short = True
+        gaps = list(dict.fromkeys(self._gaps))[:3]
+        return [f"the sitemaps were not read in full: {'; '.join(gaps)}"] if gaps else []
 
     async def _read_all(self) -> None:
-        rules = await self._visitor.rules(self._seed, self._deadline)
-        self._enqueue(rules.sitemaps if rules else [])
+        with suppress(FetchError):  # Without robots.txt there are still the usual places.
+            self._enqueue(await self._visitor.declared_sitemaps(self._seed, self._deadline))
         await self._read_declared()
         if not self._listed:
             await self._read_first_of(_USUAL_PLACES)
@@ -74,13 +76,16 @@ class Discovery:
             return False
         self._read.add(address)
         try:
-            sitemap = await self._visitor.sitemap(urls.normalise(address), self._deadline)
+            url = urls.resolve(self._seed, address)
+            sitemap = await self._visitor.sitemap(url, self._deadline)
         except FetchError as error:
-            if declared:
+            self.was_cut_short |= error.code == "timeout"
+            if declared or error.code == "timeout":
                 self._gaps.append(brief(error.cause, 120))
             return False
         if not isinstance(sitemap, Sitemap):
-            if declared or sitemap in (429, 503):
+            self.was_cut_short |= sitemap in BUSY_STATUSES
+            if declared or sitemap in BUSY_STATUSES:
                 self._gaps.append(f"{brief(address, 120)} answered HTTP {sitemap}")
             return False
         if not sitemap.whole:

@@ -2,8 +2,11 @@
 
 import heapq
 from dataclasses import dataclass
+from itertools import zip_longest
+from operator import mul
 
-from blowsh.crawl.leads import Lead
+from blowsh.content.terms import is_common
+from blowsh.crawl.leads import Lead, focus_terms
 from blowsh.crawl.options import CrawlOptions
 from blowsh.crawl.scope import Scope, has_repeating_path, is_dated
 from blowsh.crawl.state import CrawlState, Entry
@@ -15,14 +18,27 @@ MAX_VARIANTS_OF_A_PATH = 50
 # Against a relevance that runs from 0 to 1.
 NEARNESS_WEIGHT = 0.1
 DEPTH_WEIGHT = 0.001
-# With a focus and no clue, a folder's index is the likeliest way to one.
-INDEX_WEIGHT = 0.02
+INHERITED_WEIGHT = 0.03
+# Until an address matches about this well, a page that lists others is the likelier way to one.
+HUB_WEIGHT = 0.35
+# Each such page that has been read makes it less likely that another will tell more.
+HUB_DECAY = 0.8
+MAX_HUB_DECAYS = 10
+COMMON_WORD_SHARE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
 class Skip:
     url: str
     reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Weights:
+    """Made from the state alone, so that a resumed crawl ranks as an unbroken one does."""
+
+    terms: list[float]
+    hub: float
 
 
 class Frontier:
@@ -32,8 +48,9 @@ class Frontier:
         self._state = state
         self._options = options
         self._rules = rules
-        self._heap = [_rank(key, entry) for key, entry in state.queue.items()]
-        heapq.heapify(self._heap)
+        self._terms = focus_terms(options.focus or "")
+        self._weights = self._current_weights()
+        self._heap = self._ranked()
 
     def offer(self, lead: Lead, parent: Entry | None, *, from_duplicate: bool = False) -> None:
         """`parent` is None for an address from a sitemap, which is one link from the seed."""
@@ -42,9 +59,8 @@ class Frontier:
             return
         depth = parent.depth + 1 if parent else 1
         if queued := state.queue.get(lead.key):
-            if depth < queued.depth or lead.relevance:
-                queued.depth = min(queued.depth, depth)
-                self._promote(lead.key, queued, self._priority(lead, queued.depth))
+            if depth < queued.depth or lead.clues or lead.inherited or lead.hub:
+                self._promote(lead, queued, min(queued.depth, depth))
             return
         if self.scope.excludes(lead.url):
             return
@@ -59,29 +75,32 @@ class Frontier:
             return
         state.admitted += 1
         state.too_deep.discard(lead.key)
-        self.put(
-            lead.key,
-            Entry(lead.url, depth, self._priority(lead, depth), state.admitted, idle_steps),
-        )
+        entry = Entry(lead.url, depth, self._priority(lead, depth), state.admitted, idle_steps)
+        self._add_clues(entry, lead)
+        self.put(lead.key, entry)
 
     def put(self, key: str, entry: Entry) -> None:
         self._state.queue[key] = entry
-        heapq.heappush(self._heap, _rank(key, entry))
+        heapq.heappush(self._heap, self._rank(key, entry))
 
     def best(self, count: int) -> list[str]:
         """The keys of the next pages, which stay queued until they are settled."""
+        if (weights := self._current_weights()) != self._weights:
+            self._weights = weights
+            self._heap = self._ranked()
         found: list[tuple[int, float, int, str]] = []
         while self._heap and len(found) < count:
             rank = heapq.heappop(self._heap)
             entry = self._state.queue.get(rank[-1])
-            if entry and _rank(rank[-1], entry) == rank and rank not in found[-1:]:
+            if entry and self._rank(rank[-1], entry) == rank and rank not in found[-1:]:
                 found.append(rank)
         for rank in found:
             heapq.heappush(self._heap, rank)
         return [rank[-1] for rank in found]
 
     def settle(self, key: str) -> None:
-        self._state.queue.pop(key, None)
+        if (entry := self._state.queue.pop(key, None)) and entry.hub:
+            self._state.hubs_settled += 1
         self._state.too_deep.discard(key)
         self._state.settled.add(key)
 
@@ -106,15 +125,44 @@ class Frontier:
         return None
 
     def _priority(self, lead: Lead, depth: int) -> float:
-        is_index = bool(self._options.focus) and lead.url.endswith(("/", "/index.html"))
-        nearness = NEARNESS_WEIGHT * self.scope.nearness(lead.url)
-        return lead.relevance + nearness + INDEX_WEIGHT * is_index - DEPTH_WEIGHT * depth
+        """The part of a rank that does not change with what the crawl learns."""
+        return (
+            NEARNESS_WEIGHT * self.scope.nearness(lead.url)
+            + INHERITED_WEIGHT * lead.inherited
+            - DEPTH_WEIGHT * depth
+        )
 
-    def _promote(self, key: str, entry: Entry, priority: float) -> None:
-        if priority > entry.priority:
-            entry.priority = priority
-            self.put(key, entry)
+    def _promote(self, lead: Lead, entry: Entry, depth: int) -> None:
+        before = self._rank(lead.key, entry)
+        entry.depth = depth
+        entry.priority = max(entry.priority, self._priority(lead, depth))
+        self._add_clues(entry, lead)
+        if self._rank(lead.key, entry) != before:
+            self.put(lead.key, entry)
 
+    def _add_clues(self, entry: Entry, lead: Lead) -> None:
+        """The strongest clue counts and not the sum, since a site's menus repeat on every page."""
+        if entry.depth < self._options.max_depth:
+            entry.hub = max(entry.hub, lead.hub)
+        pairs = list(zip_longest(entry.clues, lead.clues, fillvalue=0.0))
+        for term, (old, new) in enumerate(pairs):
+            if new and not old:
+                self._state.term_spread[term] = self._state.term_spread.get(term, 0) + 1
+        entry.clues = tuple(map(max, pairs))
 
-def _rank(key: str, entry: Entry) -> tuple[int, float, int, str]:
-    return entry.throttles, -entry.priority, entry.order, key
+    def _current_weights(self) -> _Weights:
+        """A rare term counts for more. They move in steps, as each change reorders the queue."""
+        weights = [
+            (COMMON_WORD_SHARE if is_common(term) else 1)
+            / max(2, self._state.term_spread.get(position, 0).bit_length())
+            for position, term in enumerate(self._terms)
+        ]
+        hub = HUB_WEIGHT * HUB_DECAY ** min(self._state.hubs_settled, MAX_HUB_DECAYS)
+        return _Weights([weight / sum(weights) for weight in weights], hub)
+
+    def _ranked(self) -> list[tuple[int, float, int, str]]:
+        return sorted(self._rank(key, entry) for key, entry in self._state.queue.items())
+
+    def _rank(self, key: str, entry: Entry) -> tuple[int, float, int, str]:
+        relevance = sum(map(mul, entry.clues, self._weights.terms)) + entry.hub * self._weights.hub
+        return entry.throttles, -entry.priority - relevance, entry.order, key

@@ -1,9 +1,9 @@
 """Addresses worth considering, and how promising each looks. Runs in a worker."""
 
 import math
-from collections import Counter
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
@@ -14,31 +14,66 @@ from blowsh.net import urls
 from blowsh.net.canonical import canonical, without_noise
 
 MAX_URL_CHARS = 2000
-# What a term is worth where only the page that links to an address has it.
-LINKING_PAGE_SHARE = 0.15
+# Each term costs a number for every matching address in a crawl's state.
+MAX_TERMS = 24
+# A label of the whole page counts 1. One of a section says less about the page, unless many agree.
+ONE_SECTION = 0.35
+ALL_SECTIONS = 0.5
+# For a term that only begins a word, as names in addresses are often run together.
+PREFIX_SHARE = 0.6
+MIN_PREFIX_CHARS = 3
+# What is left of a term's worth in a label that has no other, and in one mostly about other things.
+ALONE_SHARE = 0.6
+DILUTED_SHARE = 0.75
+
+_EXTENSION = re.compile(r"\.(?:html?|php|aspx?|md)$")
+_CONTENTS = re.compile(
+    r"\b(?:table of contents|site ?map|all (?:pages|articles|posts|topics|docs))\b"
+    r"|^(?:contents|toc)$"
+)
+_MANUAL = re.compile(r"\b(?:docs|documentation|reference|manual|guides?|handbook|help)\b")
 
 
 @dataclass(frozen=True, slots=True)
 class Lead:
     url: str
     key: str
-    relevance: float
-    """From 0 to about 1; always 0 without a focus."""
+    clues: tuple[float, ...] = ()
+    """From 0 to 1 for each term of the focus. Empty when none of them points here."""
+    inherited: float = 0
+    """The share of the focus that the linking page has."""
+    hub: float = 0
+    """From 0 to 1: how much of the site the page seems to list. Always 0 without a focus."""
+
+
+@dataclass(slots=True)
+class _Target:
+    url: str
+    page_labels: set[str] = field(default_factory=set)
+    section_labels: set[str] = field(default_factory=set)
 
 
 def leads_from(links: Iterable[Link], focus: str | None, page_relevance: float = 0) -> list[Lead]:
     """One lead for each page, however many links and spellings point at it."""
-    addresses: dict[str, str] = {}
-    labels: dict[str, list[str]] = {}
+    targets: dict[str, _Target] = {}
     for link in links:
         is_route = "#/" in link.url or "#!" in link.url
-        if identity := _identify(link.url if is_route else urls.without_fragment(link.url)):
+        address, _, section = (link.url, "", "") if is_route else link.url.partition("#")
+        if identity := _identify(address):
             url, key = identity
-            addresses.setdefault(key, url)
-            labels.setdefault(key, []).append(link.text)
-    relevance = _relevance(addresses, labels, focus) if focus else {}
-    inherited = LINKING_PAGE_SHARE * page_relevance
-    return [Lead(url, key, relevance.get(key, 0) + inherited) for key, url in addresses.items()]
+            target = targets.get(key) or targets.setdefault(key, _Target(url))
+            (target.section_labels if section else target.page_labels).add(link.text)
+    if not focus:
+        return [Lead(target.url, key) for key, target in targets.items()]
+    wanted = focus_terms(focus)
+    return [
+        Lead(target.url, key, _clues(target, wanted), page_relevance, _hub(target))
+        for key, target in targets.items()
+    ]
+
+
+def focus_terms(focus: str) -> tuple[str, ...]:
+    return tuple(query_terms(focus)[:MAX_TERMS])
 
 
 def coverage(text: str, focus: str) -> float:
@@ -47,24 +82,50 @@ def coverage(text: str, focus: str) -> float:
     return len(wanted.intersection(terms(text))) / len(wanted) if wanted else 0
 
 
-def _relevance(
-    addresses: dict[str, str], labels: dict[str, list[str]], focus: str
-) -> dict[str, float]:
-    """The share of the focus in an address and its best label; a rare term counts for more."""
-    wanted = set(query_terms(focus))
-    found = {}
-    for key, url in addresses.items():
-        in_address = wanted.intersection(terms(unquote(url.split("/", 3)[3])))
-        in_labels = (wanted.intersection(terms(label)) for label in labels[key])
-        found[key] = in_address | max(in_labels, key=len)
-    spread = Counter(term for matched in found.values() for term in matched)
-    weights = {term: 1 / (1 + math.log1p(spread[term]) / 2) for term in wanted}
-    # Sorted, so that the sum is the same in every process.
-    return {
-        key: sum(weights[t] for t in sorted(matched)) / len(wanted)
-        for key, matched in found.items()
-        if matched
-    }
+def _clues(target: _Target, wanted: tuple[str, ...]) -> tuple[float, ...]:
+    address = _EXTENSION.sub("", unquote(target.url.split("/", 3)[3]))
+    names = (address, *(f"{label} {address}" for label in target.page_labels))
+    of_page = [match for name in names if (match := _match(name, wanted))]
+    of_sections = [match for label in target.section_labels if (match := _match(label, wanted))]
+    if not (of_page or of_sections):
+        return ()
+    clues = []
+    for term in range(len(wanted)):
+        page = max((match[term] for match in of_page), default=0)
+        sections = [match[term] for match in of_sections if match[term]]
+        agreement = math.sqrt(len(sections) / (len(target.section_labels) + 2))
+        section = max(sections, default=0) * (ONE_SECTION + ALL_SECTIONS * agreement)
+        clues.append(round(page + section - page * section, 2))
+    return tuple(clues)
+
+
+@lru_cache(maxsize=8192)
+def _match(label: str, wanted: tuple[str, ...]) -> tuple[float, ...]:
+    """How strongly `label` has each term; empty if it has none."""
+    words = set(terms(label))
+    found = [1 if term in words else PREFIX_SHARE * _begins_any(term, words) for term in wanted]
+    if not (total := sum(found)):
+        return ()
+    together = ALONE_SHARE + (1 - ALONE_SHARE) * total / len(wanted)
+    purity = DILUTED_SHARE + (1 - DILUTED_SHARE) * min(1, total / len(words))
+    return tuple(strength * together * purity for strength in found)
+
+
+def _begins_any(term: str, words: set[str]) -> bool:
+    is_word = len(term) >= MIN_PREFIX_CHARS and term.isalpha()
+    return is_word and any(word.startswith(term) for word in words)
+
+
+def _hub(target: _Target) -> float:
+    path = _EXTENSION.sub("", urlsplit(target.url).path.lower())
+    is_index = path.endswith(("/", "/index"))
+    name = path.removesuffix("/index").rstrip("/").rpartition("/")[2]
+    names = (name, *(label.lower() for label in target.page_labels))
+    if any(map(_CONTENTS.search, names)):
+        return 1
+    if _MANUAL.fullmatch(name) or (is_index and any(map(_MANUAL.search, names))):
+        return 0.8
+    return 0.5 * is_index
 
 
 @lru_cache(maxsize=8192)  # A site's menus repeat on every page.

@@ -16,7 +16,7 @@ from blowsh.crawl.frontier import Skip
 from blowsh.crawl.options import BUDGETS, CrawlOptions
 from blowsh.crawl.state import CrawlState
 from blowsh.crawl.visitor import Means
-from blowsh.crawl.walk import Stop, Walk
+from blowsh.crawl.walk import NO_BASELINE, Stop, Walk
 from blowsh.errors import FetchError
 from blowsh.net.canonical import canonical
 
@@ -70,7 +70,8 @@ async def _mirror(
                     await on_page(page, min(expected, options.max_pages or expected))
     finally:
         checkpoint.save(walk.state)
-        await walk.remember()
+        if not await walk.remember() and options.since_last:
+            walk.notices.append(NO_BASELINE)
     queued = len(walk.state.queue)
     notices = [
         *walk.notices,
@@ -128,7 +129,7 @@ class _Checkpoint:
         identity = options.model_dump(exclude=set(BUDGETS), exclude_defaults=True)
         digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:12]
         self._path = folder / f".blowsh-crawl-{digest}.json"
-        self._due_at = time.monotonic() + CHECKPOINT_EVERY_S
+        self._due_at = 0.0
 
     @property
     def is_due(self) -> bool:

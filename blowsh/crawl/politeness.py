@@ -3,8 +3,10 @@
 import random
 from collections import OrderedDict
 
+from blowsh.errors import FetchError
 from blowsh.net import urls
 from blowsh.net.pacing import Pace
+from blowsh.net.retry import BUSY_STATUSES
 
 JITTER = 0.25
 FIRST_BACK_OFF_S = 1.0
@@ -12,6 +14,10 @@ FIRST_BACK_OFF_S = 1.0
 CAUTIOUS_DELAY_S = 0.5
 RECOVERY = 0.8
 HOSTS_KEPT = 1024
+
+
+def is_refusal(error: FetchError) -> bool:
+    return error.code == "http_error" and error.status in BUSY_STATUSES
 
 
 class HostPace(Pace):

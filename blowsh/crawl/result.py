@@ -14,7 +14,11 @@ T = TypeVar("T")
 
 # The keys, counts and token around the lists.
 ENVELOPE_CHARS = 170
+# The notices that give the full counts, which are never left out.
+COUNTS_CHARS = 220
+NOTICE_PREFIX_CHARS = 10
 LISTS_SHARE = 0.1
+SQUEEZED_TITLE_CHARS = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +40,17 @@ class Room:
     """What is left of `max_total_chars`. Pages leave a share of it for `map` and `skipped`."""
 
     def __init__(self, max_chars: int | None) -> None:
-        self.left = max_chars - ENVELOPE_CHARS if max_chars else math.inf
+        self.left = max_chars - ENVELOPE_CHARS - COUNTS_CHARS if max_chars else math.inf
         self._for_lists = self.left * LISTS_SHARE if max_chars else 0
+        self._seed_chars = 0
+
+    def take_seed(self, seed: str) -> None:
+        """In place of the one taken before, which a redirect may have changed."""
+        self.left -= _size(seed) - self._seed_chars
+        self._seed_chars = _size(seed)
+
+    def take_notices(self, notices: Iterable[str]) -> list[str]:
+        return [notice for notice in notices if self.take(notice + " " * NOTICE_PREFIX_CHARS)]
 
     def page_chars(self, per_page_max: int | None) -> int | None:
         """The longest Markdown that is likely to fit as the only page."""
@@ -50,8 +63,10 @@ class Room:
 
     def squeezed(self, page: CrawledPage) -> CrawledPage:
         """A first page always goes in, or the crawl could never move on."""
-        note = "\n\n[blowsh] cut to fit max_total_chars; fetch_web gives all"
+        note = "\n\n[blowsh] cut to fit; fetch_web gives all"
         text = page.markdown
+        if _size(page) > self.left:
+            page = replace(page, title=page.title[:SQUEEZED_TITLE_CHARS])
         while text and _size(page) > self.left:
             text = text[: len(text) * 3 // 4]
             page = replace(page, markdown=text + note, chars=len(text + note))

@@ -21,6 +21,7 @@ MAX_URLS = 50_000
 MAX_BYTES = 50 * 1024 * 1024
 MAX_TEXT_BYTES = 10 * 1024 * 1024
 CHUNK_BYTES = 64 * 1024
+MAX_NESTING = 50
 
 
 @dataclass
@@ -56,7 +57,8 @@ def read_sitemap(body: bytes, url: str, focus: str | None) -> Sitemap:
 
 def _chunks(body: bytes) -> Iterator[bytes]:
     stream = gzip.open(io.BytesIO(body)) if body.startswith(b"\x1f\x8b") else io.BytesIO(body)  # noqa: SIM115
-    while chunk := stream.read(CHUNK_BYTES):
+    # `read` would drop the part of a chunk that precedes a fault.
+    while chunk := stream.read1(CHUNK_BYTES):
         if stream.tell() > MAX_BYTES:
             raise _Stop
         yield chunk
@@ -67,6 +69,8 @@ def _read_xml(chunks: Iterator[bytes], base: str, links: list[Link], children: l
     text: list[str] = []
 
     def start(name: str, _: object) -> None:
+        if len(path) >= MAX_NESTING:
+            raise _Stop
         path.append(name.rpartition(":")[2])
         text.clear()
 

@@ -17,6 +17,10 @@ class Entry:
     throttles: int = 0
     overruns: int = 0
     """Calls that spent most of their time waiting for this page."""
+    clues: tuple[float, ...] = ()
+    """For each term of the focus, the strongest sign so far that the page is about it."""
+    hub: float = 0
+    """From 0 to 1: how much of the site the page seems to list."""
 
 
 @dataclass
@@ -35,6 +39,9 @@ class CrawlState:
     """The first address at which each content was seen."""
     variants: dict[str, int] = field(default_factory=dict)
     """How many addresses with several parameters each path has had."""
+    term_spread: dict[int, int] = field(default_factory=dict)
+    """How many addresses each term of the focus has pointed at, by the term's position."""
+    hubs_settled: int = 0
     admitted: int = 0
     not_before: float = 0
     """When the site may next be asked, in epoch seconds."""

@@ -1,21 +1,25 @@
 """A crawl's requests: paced, held to robots.txt, and conditional where that is possible."""
 
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
 from blowsh.crawl.digest import Digest, digest
 from blowsh.crawl.leads import Lead, leads_from
 from blowsh.crawl.options import CrawlOptions
-from blowsh.crawl.politeness import Politeness
+from blowsh.crawl.politeness import Politeness, is_refusal
 from blowsh.crawl.sitemaps import Sitemap, read_sitemap
 from blowsh.deadline import Deadline
+from blowsh.errors import FetchError
 from blowsh.fetch.ladder import Ladder
 from blowsh.fetch.loading import Load, NotModified
 from blowsh.fetch.workers import Workers
 from blowsh.net import urls
 from blowsh.net.canonical import canonical
 from blowsh.net.client import HttpClient
+from blowsh.net.retry import BUSY_STATUSES, retry_after
 from blowsh.net.robots import Robots, Rules
 from blowsh.store.marks import Mark, Marks
 
@@ -72,20 +76,22 @@ class Visitor:
             fresh=options.since_last,
             validators=last.validators if last else (),
         )
-        await self._check(url, Deadline(PAGE_TIMEOUT_S))
+        async with self._asking(url) as deadline:
+            await self._check(url, deadline)
         try:
             if not (loaded := await means.ladder.cached(load)):
                 await means.politeness.of(url).wait()
-                self.asked_at[url] = time.monotonic()
-                async with (deadline := Deadline(PAGE_TIMEOUT_S)).enforced():
+                async with self._asking(url) as deadline:
                     loaded = await means.ladder.load(load, deadline)
         except NotModified:
             assert last
             return Visited(
                 last.url, await means.workers.run(leads_from, last.links, options.focus), last, None
             )
-        finally:
-            self.asked_at.pop(url, None)
+        except FetchError as error:
+            if is_refusal(error):  # At once: the walk may still be waiting for an earlier page.
+                means.politeness.of(url).refused(1, error.retry_after_s)
+            raise
         final = urls.normalise(loaded.url)
         await self._check(final, Deadline(PAGE_TIMEOUT_S))  # A cached redirect was not vetted.
         made = await means.workers.run(
@@ -97,15 +103,33 @@ class Visitor:
         unchanged = last is not None and last.fingerprint == made.fingerprint
         return Visited(final, made.leads, mark, None if unchanged else made, loaded.notices)
 
+    async def declared_sitemaps(self, url: str, deadline: Deadline) -> list[str]:
+        """Those that robots.txt names, whether or not its rules are obeyed."""
+        return (await self._means.robots.rules(url, deadline)).sitemaps
+
     async def sitemap(self, url: str, deadline: Deadline) -> Sitemap | int:
         """What the file lists, or the HTTP status that came instead."""
         await self._check(url, deadline)
-        await self._means.politeness.of(url).wait()
+        pace = self._means.politeness.of(url)
+        if pace.delay > deadline.remaining:
+            raise FetchError("timeout", "the site asks for too long a pause", "Try again later")
+        await pace.wait()
         vet = partial(self._check, deadline=deadline)
         page = await self._means.http.get(url, deadline, headers={"accept": "*/*"}, vet=vet)
+        if page.status in BUSY_STATUSES:
+            pace.hold(retry_after(page.headers) or 0)
         if page.status != 200:
             return page.status
         return await self._means.workers.run(read_sitemap, page.body, page.url, self._options.focus)
+
+    @asynccontextmanager
+    async def _asking(self, url: str) -> AsyncIterator[Deadline]:
+        self.asked_at[url] = time.monotonic()
+        try:
+            async with (deadline := Deadline(PAGE_TIMEOUT_S)).enforced():
+                yield deadline
+        finally:
+            self.asked_at.pop(url, None)
 
     async def _check(self, url: str, deadline: Deadline) -> None:
         if await self.rules(url, deadline):

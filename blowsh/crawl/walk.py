@@ -8,13 +8,13 @@ from blowsh.crawl.digest import CrawledPage
 from blowsh.crawl.discovery import Discovery
 from blowsh.crawl.frontier import Frontier
 from blowsh.crawl.options import CrawlOptions
+from blowsh.crawl.politeness import is_refusal
 from blowsh.crawl.prefetch import Prefetch
 from blowsh.crawl.state import CrawlState, Entry
 from blowsh.crawl.visitor import Means, Visited, Visitor
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief
 from blowsh.net.canonical import canonical
-from blowsh.net.retry import BUSY_STATUSES
 from blowsh.store.marks import Mark
 
 Stop = Literal[
@@ -25,11 +25,14 @@ PAGES_AT_ONCE = 4
 # With a focus each page may change what is best, so reading far ahead would be wasted.
 PAGES_AT_ONCE_WITH_FOCUS = 2
 MAX_STRIKES = 4
+# Over a chain of tokens, which one page that is always busy must not keep going.
+MAX_REFUSALS_OF_A_PAGE = 2 * MAX_STRIKES
 LONGEST_PAUSE_S = 600
 MAX_OVERRUNS = 2
 DISCOVERY_SHARE = 0.4
 LONGEST_DISCOVERY_S = 120
 NOTICES_KEPT = 5
+NO_BASELINE = "the data folder cannot be written, so every page counts as new"
 
 
 class Walk:
@@ -75,7 +78,11 @@ class Walk:
             self.stop = "DepthLimit" if self.state.too_deep else "FrontierEmpty"
         finally:
             self._prefetch.cancel()
-            self.state.not_before = time.time() + self._means.politeness.of(self.state.seed).delay
+            self.note_pause()
+
+    def note_pause(self) -> None:
+        """Keep the site's pause in the state, for whichever process goes on."""
+        self.state.not_before = time.time() + self._means.politeness.of(self.state.seed).delay
 
     async def begin(self, deadline: Deadline) -> bool:
         """Read the seed, whose redirects settle the scope, and then the sitemaps."""
@@ -104,6 +111,9 @@ class Walk:
         # While robots.txt is unreachable, pages must wait rather than be skipped for good.
         if rules and rules.unreachable_status:
             self.stop = "ThrottledOut"
+            self.notices.append(
+                f"robots.txt answered HTTP {rules.unreachable_status}; resume later"
+            )
             return False
         self.frontier = Frontier(state, options, rules)
         if self._seed:  # Before the sitemaps: what the seed links to matters more.
@@ -111,15 +121,16 @@ class Walk:
         if not state.discovered and options.mode != "content" and options.max_depth:
             share = 1 if options.mode == "map" else DISCOVERY_SHARE
             allowed = Deadline(min(LONGEST_DISCOVERY_S, deadline.remaining * share))
-            self.notices += await Discovery(state.seed, self._visitor, self.frontier, allowed).run()
-        state.discovered = True
+            discovery = Discovery(state.seed, self._visitor, self.frontier, allowed)
+            self.notices += await discovery.run()
+            # The next stretch tries again, but no later one: each try takes time from the pages.
+            state.discovered = not (discovery.was_cut_short and self._seed)
         return True
 
-    async def remember(self) -> None:
-        """Make the pages handed over so far the baseline for `since_last`."""
+    async def remember(self) -> bool:
+        """Make the pages handed over so far the baseline for `since_last`. False if that failed."""
         marks, self._marks = self._marks, {}
-        if marks and not await self._means.marks.put(marks) and self._options.since_last:
-            self.notices.append("the data folder cannot be written, so every page counts as new")
+        return not marks or await self._means.marks.put(marks)
 
     async def _next(self, deadline: Deadline, room: int) -> tuple[str, Visited] | None:
         """The next page that loaded, or None when the walk must stop."""
@@ -134,7 +145,7 @@ class Walk:
             ):
                 self.stop = "ThrottledOut"
                 self.notices.append(
-                    f"the site is refusing requests; resume in {pace.delay:.0f} s or more"
+                    f"the site is busy or down; resume in {pace.delay:.0f} s or more"
                 )
                 return None
             usual = PAGES_AT_ONCE_WITH_FOCUS if self._options.focus else PAGES_AT_ONCE
@@ -176,11 +187,7 @@ class Walk:
     def _failed(self, key: str, error: FetchError) -> None:
         entry = self.state.queue[key]
         is_on_site = self.frontier.scope.is_on_site(entry.url)
-        if (
-            error.code == "http_error"
-            and error.status in BUSY_STATUSES
-            and (is_on_site or not entry.throttles)
-        ):
+        if entry.throttles + 1 < self._tries(error, is_on_site=is_on_site):
             # Those in flight would meet the same refusal, and must wait their turn again.
             self._prefetch.cancel()
             self._strikes += is_on_site
@@ -194,6 +201,16 @@ class Walk:
         else:
             detail = f"HTTP {error.status}" if error.code == "http_error" else error.code
             self.frontier.skip(key, entry.url, detail)
+
+    def _tries(self, error: FetchError, *, is_on_site: bool) -> int:
+        """How often a page that fails in this way is asked for."""
+        if is_refusal(error):
+            return MAX_REFUSALS_OF_A_PAGE if is_on_site else 2
+        # An outage must stop the crawl, not empty its queue.
+        is_outage = error.code in ("connection_failed", "dns_failure") or (
+            error.code == "robots_disallowed" and error.retryable
+        )
+        return 2 if is_outage and is_on_site and self.state.seed_read else 1
 
     def _admit(self, key: str, visited: Visited) -> CrawledPage | None:
         """The page, if it is one to return. Otherwise it is settled here."""

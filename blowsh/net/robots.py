@@ -1,6 +1,7 @@
 """robots.txt, by RFC 9309."""
 
 import asyncio
+import math
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
@@ -32,7 +33,8 @@ class Rules:
 
     @property
     def crawl_delay(self) -> float | None:
-        return self.parsed.crawl_delay(AGENT) if self.parsed else None
+        seconds = self.parsed.crawl_delay(AGENT) if self.parsed else None
+        return seconds if seconds and 0 < seconds < math.inf else None
 
     @property
     def sitemaps(self) -> list[str]:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,22 +41,22 @@ async def crawl(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
                 done.stop == "ThrottledOut",
             )
         result = await blowsh.crawl(on_page=on_page, **given)
+    failed = result.stop == "ThrottledOut"
     if json:
-        return crawl_reply(result)
+        return replace(crawl_reply(result), failed=failed)
     text = "\n\n".join(f"<!-- {page.url} -->\n\n{page.markdown}" for page in result.pages)
     notices = (
         *_skips(result.skipped),
         *(n for n in result.notices if not n.startswith("map shows")),
     )
-    return Reply(
-        text, (*notices, *_way_on(result.stop, result.resume)), result.stop == "ThrottledOut"
-    )
+    return Reply(text, (*notices, *_way_on(result.stop, result.resume)), failed)
 
 
 async def site_map(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
     result = await blowsh.crawl(**{**given, "mode": "map"})
     notices = (*result.notices, *_way_on(result.stop, result.resume))
-    return crawl_reply(result) if json else Reply("\n".join(result.map), notices)
+    reply = crawl_reply(result) if json else Reply("\n".join(result.map), notices)
+    return replace(reply, failed=result.stop == "ThrottledOut")
 
 
 def _skips(skipped: "tuple[Skip, ...]") -> list[str]:

@@ -51,7 +51,7 @@ def _encode(mark: Mark) -> bytes:
 def _decode(stored: bytes) -> Mark | None:
     try:
         url, fingerprint, validators, links = json.loads(zlib.decompress(stored))
-    except (ValueError, zlib.error):
+    except (TypeError, ValueError, zlib.error):
         return None
     return Mark(
         url, fingerprint, tuple(map(tuple, validators)), tuple(Link(*pair) for pair in links)
