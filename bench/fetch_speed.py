@@ -24,12 +24,11 @@ LENGTH = 20_000
 PEER_MODE = """
 from importlib.metadata import version
 from readabilipy.simple_json import have_node
-print(version("mcp-server-fetch"), "with", "Readability.js" if have_node() else "Python alone")
+print("mcp-server-fetch", version("mcp-server-fetch"), "with", "Readability.js" if have_node() else "Python alone")
 """
 
 
 async def main(python):
-    mode = subprocess.check_output([python, "-c", PEER_MODE], text=True, timeout=120).strip()
     arguments = ["-m", "mcp_server_fetch", "--ignore-robots-txt"]
     parameters = mcp.StdioServerParameters(command=python, args=arguments)
     pairs = []
@@ -44,7 +43,7 @@ async def main(python):
                     print(f"{url}: errors: blowsh {answer.code}, peer {result.is_error}")
                 pairs.append((ours, theirs))
     ours, theirs = zip(*pairs[1:], strict=True)
-    print(f"mcp-server-fetch {mode}, {len(ours)} pages")
+    print(f"{len(ours)} pages")
     for name, summary in (("total", sum), ("median", median), ("slowest", max)):
         a, b = summary(ours), summary(theirs)
         print(f"{name:<8} blowsh {a:.3f} s, peer {b:.3f} s: {b / a:.1f} times faster")
@@ -53,4 +52,5 @@ async def main(python):
 if __name__ == "__main__":
     if not os.environ.get("PEER_PYTHON"):
         sys.exit("Set PEER_PYTHON to the interpreter that has mcp-server-fetch")
+    subprocess.run([os.environ["PEER_PYTHON"], "-c", PEER_MODE], check=True, timeout=120)
     asyncio.run(main(os.environ["PEER_PYTHON"]))

@@ -27,7 +27,7 @@ class CrawlOptions(Arguments):
     max_total_chars: int | None = Field(None, ge=1000, description="For the whole result")
     per_page_max: int | None = Field(None, ge=200, description="Most characters of one page")
     include_paths: Globs = Field([], description="Globs such as /docs/*")
-    exclude_paths: Globs = Field([])
+    exclude_paths: Globs = Field([], description="Globs")
     same_host: bool = Field(True, description="Default true")
     respect_robots: bool = Field(True, description="Default true")
     deadline_s: int | None = Field(None, ge=1, description="Stop after this long")

@@ -9,10 +9,10 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from blowsh.errors import FetchError
 from blowsh.fetch.worker import LENGTH
@@ -20,7 +20,7 @@ from blowsh.fetch.worker import LENGTH
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MAX_WORKERS = 4
+MAX_WORKERS = 8
 # Most jobs take milliseconds, so waiting for a busy worker beats starting another.
 ANOTHER_WORKER_AFTER_S = 0.3
 IDLE_S = 60
@@ -31,13 +31,18 @@ LARGE_JOB_BYTES = 8 * 1024 * 1024
 class _Worker:
     def __init__(self) -> None:
         self.idle_timer: asyncio.TimerHandle | None = None
+        self.busy_since: float | None = None
+        self._talking = asyncio.Lock()
         self.process = asyncio.create_task(
             asyncio.create_subprocess_exec(
                 # -P, or a project's own `blowsh/` in the working directory would be imported.
                 *(sys.executable, "-P", "-m", "blowsh.fetch.worker"),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                # numpy's threads would each reserve memory that counts towards the worker's cap.
+                env=os.environ
+                | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+                | {"OPENBLAS_NUM_THREADS": "1"},
                 start_new_session=True,
             )
         )
@@ -45,43 +50,43 @@ class _Worker:
     async def exchange(self, job: bytes) -> bytes:
         process = await asyncio.shield(self.process)
         assert process.stdin and process.stdout
-        process.stdin.write(LENGTH.pack(len(job)))
-        process.stdin.write(job)
-        await process.stdin.drain()
-        (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-        return await process.stdout.readexactly(length)
+        async with self._talking:
+            process.stdin.write(LENGTH.pack(len(job)))
+            process.stdin.write(job)
+            await process.stdin.drain()
+            (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
+            return await process.stdout.readexactly(length)
 
     async def end(self) -> None:
         with suppress(OSError):
             process = await self.process
             with suppress(ProcessLookupError):
                 process.kill()
-            await process.communicate()
+            async with self._talking:
+                await process.communicate()
 
 
 class Workers:
     def __init__(self) -> None:
         self._all: set[_Worker] = set()
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
-        self._slots = asyncio.Semaphore(MAX_WORKERS)
         self._jobs = 0
-        self._ending: set[asyncio.Task[None]] = set()
+        self._chores: set[asyncio.Task[None]] = set()
 
     def warm(self) -> None:
         if not self._all:
-            self._rest(self._hire())
+            self._reinforce()
 
     async def run(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         job = pickle.dumps(partial(function, *args, **kwargs))
-        async with self._slots:
-            self._jobs += 1
-            try:
-                answer = await self._exchange(job)
-            except (OSError, EOFError):
-                # The worker may have died earlier, through no fault of this job.
-                answer = await self._exchange_or_blame(job)
-            finally:
-                self._jobs -= 1
+        self._jobs += 1
+        try:
+            answer = await self._exchange(job, await self._take())
+        except (OSError, EOFError):
+            # The worker may have died earlier, through no fault of this job.
+            answer = await self._exchange_or_blame(job)
+        finally:
+            self._jobs -= 1
         outcome: T | FetchError = pickle.loads(answer)
         if isinstance(outcome, FetchError):
             raise outcome
@@ -90,7 +95,7 @@ class Workers:
     async def aclose(self) -> None:
         for worker in list(self._all):
             self._dismiss(worker)
-        await asyncio.gather(*self._ending)
+        await asyncio.gather(*self._chores)
 
     async def _exchange_or_blame(self, job: bytes) -> bytes:
         try:
@@ -102,8 +107,8 @@ class Workers:
                 "Try another address for the same content",
             ) from error
 
-    async def _exchange(self, job: bytes, worker: _Worker | None = None) -> bytes:
-        worker = worker or await self._take()
+    async def _exchange(self, job: bytes, worker: _Worker) -> bytes:
+        worker.busy_since = asyncio.get_running_loop().time()
         try:
             answer = await worker.exchange(job)
         except BaseException:
@@ -116,20 +121,33 @@ class Workers:
         return answer
 
     async def _take(self) -> _Worker:
-        if (
-            self._idle.empty()
-            and self._jobs > 2 * len(self._all)
-            and len(self._all) < (os.cpu_count() or 1)
-        ):
-            return self._hire()  # A queue of short jobs, as in a crawl, can use another core.
-        with suppress(TimeoutError):
-            async with asyncio.timeout(ANOTHER_WORKER_AFTER_S):
-                while self._all:
+        """The first worker to come free, whether an old one or one that is started meanwhile."""
+        self.warm()
+        # A queue of short jobs, as in a crawl, can use another core.
+        if self._idle.empty() and 2 * len(self._all) < min(self._jobs, 2 * (os.cpu_count() or 1)):
+            self._reinforce()
+        while True:
+            try:
+                async with asyncio.timeout(ANOTHER_WORKER_AFTER_S):
                     worker = await self._idle.get()
-                    if worker in self._all and worker.idle_timer:
-                        worker.idle_timer.cancel()
-                        return worker
-        return self._hire()
+            except TimeoutError:
+                if all(map(_is_held_up, self._all)):
+                    self._reinforce()
+                continue
+            if worker in self._all and worker.idle_timer:
+                worker.idle_timer.cancel()
+                return worker
+
+    def _reinforce(self) -> None:
+        async def start(worker: _Worker) -> None:
+            # One that cannot start is offered all the same, so that a job meets the failure.
+            with suppress(OSError, EOFError):
+                await worker.exchange(pickle.dumps(int))
+            if worker in self._all:
+                self._rest(worker)
+
+        if len(self._all) < MAX_WORKERS:
+            self._in_background(start(self._hire()))
 
     def _hire(self) -> _Worker:
         worker = _Worker()
@@ -137,6 +155,7 @@ class Workers:
         return worker
 
     def _rest(self, worker: _Worker) -> None:
+        worker.busy_since = None
         worker.idle_timer = asyncio.get_running_loop().call_later(IDLE_S, self._dismiss, worker)
         self._idle.put_nowait(worker)
 
@@ -146,6 +165,14 @@ class Workers:
         self._all.remove(worker)
         if worker.idle_timer:
             worker.idle_timer.cancel()
-        ending = asyncio.create_task(worker.end())
-        self._ending.add(ending)
-        ending.add_done_callback(self._ending.discard)
+        self._in_background(worker.end())
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        chore = asyncio.create_task(work)
+        self._chores.add(chore)
+        chore.add_done_callback(self._chores.discard)
+
+
+def _is_held_up(worker: _Worker) -> bool:
+    now = asyncio.get_running_loop().time()
+    return worker.busy_since is not None and now - worker.busy_since >= ANOTHER_WORKER_AFTER_S

@@ -31,7 +31,7 @@ Domains = Annotated[list[str], Field(max_length=20), AfterValidator(_domains)]
 
 
 class SearchOptions(Arguments):
-    query: QueryText
+    query: QueryText = Field(description="What to find")
     max_results: int = Field(10, ge=1, le=30, description="Default 10")
     page: int = Field(1, ge=1, le=10, description="Default 1")
     enrich: bool = Field(False, description="Fetch the top 3 and give their relevant passages")
@@ -39,7 +39,7 @@ class SearchOptions(Arguments):
     intent: Intent = Field(
         "auto", description="Adds GitHub (code), arXiv, Hacker News or Wikipedia; default auto"
     )
-    time_range: Literal["day", "week", "month", "year"] | None = None
+    time_range: Literal["day", "week", "month", "year"] | None = Field(None, description="Recency")
     include_domains: Domains = Field([], description="Only these, with their subdomains")
-    exclude_domains: Domains = Field([])
+    exclude_domains: Domains = Field([], description="None of these")
     deadline_ms: DeadlineMs = None

@@ -83,4 +83,5 @@ def test_an_interrupted_crawl_into_a_folder_goes_on(tmp_path, site, ending):
     site.page("/last", html("/last"))
     blowsh(tmp_path, *arguments)
     assert len(written(tmp_path / "out")) == len(every) + 1
-    assert site.hits("/") == 1
+    # A kill loses the work since the last checkpoint, which may be all of it.
+    assert site.hits("/") == 1 or ending == signal.SIGKILL

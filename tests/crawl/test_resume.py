@@ -40,7 +40,8 @@ NAMES = [
 )
 async def test_a_chain_of_tokens_equals_one_long_crawl(crawler, graph, budget, depth, focus):
     with Site() as site:
-        seed = serve(site, graph)
+        serve(site, graph)
+        seed = site.url("/")
         site.routes["/copy"] = site.routes["/a"]
         site.redirect("/old", "/b")
         del site.routes["/gone"]
