@@ -56,7 +56,7 @@ def fuse(
     candidates: dict[str, _Candidate] = {}
     for inquiry in inquiries:
         engine, wording = inquiry.engine, inquiry.query.text
-        for rank, (hit, url) in enumerate(_admitted(inquiry), 1):
+        for rank, (hit, url) in enumerate(admitted(inquiry), 1):
             candidate = candidates.setdefault(canonical(url), _Candidate(urls.endpoint(url)[0]))
             candidate.sightings.append((hit, inquiry))
             vote = weights.get(engine.name, 1) / (RANK_DAMPING + rank)
@@ -73,14 +73,17 @@ def fuse(
     return leading + trailing
 
 
-def _admitted(inquiry: Inquiry) -> Iterable[tuple[Hit, str]]:
+def admitted(inquiry: Inquiry) -> list[tuple[Hit, str]]:
+    """The hits that may be returned, each with its normalised address."""
+    kept = []
     for hit in inquiry.hits:
         try:
             url = urls.normalise(hit.url)
         except FetchError:
             continue
         if len(hit.url) <= URL_CHARS and _passes_filters(urls.endpoint(url)[0], inquiry.query):
-            yield hit, url
+            kept.append((hit, url))
+    return kept
 
 
 def _passes_filters(host: str, query: Query) -> bool:

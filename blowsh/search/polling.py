@@ -6,10 +6,11 @@ from typing import Any
 
 from blowsh.deadline import Deadline
 from blowsh.search.asking import Inquiry
+from blowsh.search.fusion import admitted
 
 ENOUGH_INDEXES = 2
 GRACE_S = 0.5
-# With some answer in hand but not enough, this long covers a cold start of the browser.
+# With some results in hand but not enough, this long covers a cold start of the browser.
 PATIENCE_S = 10
 
 
@@ -60,7 +61,7 @@ def is_consensus(inquiries: Sequence[Inquiry]) -> bool:
         heard = {
             index
             for inquiry in asked
-            for hit in inquiry.hits
+            for hit, _ in admitted(inquiry)
             for index in hit.indexes or (inquiry.engine.index,)
         }
         awaited = {inquiry.engine.index for inquiry in asked if inquiry.state == "late"} - heard

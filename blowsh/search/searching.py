@@ -1,7 +1,6 @@
 """A search from end to end."""
 
 import asyncio
-import re
 from dataclasses import dataclass
 
 from blowsh.deadline import Deadline
@@ -12,11 +11,12 @@ from blowsh.net import urls
 from blowsh.search.asking import Asker, Inquiry
 from blowsh.search.engine import Engine, Query
 from blowsh.search.enrichment import enrich
-from blowsh.search.fusion import SearchHit, fuse
+from blowsh.search.fusion import SearchHit, admitted, fuse
 from blowsh.search.intent import infer_intent
 from blowsh.search.options import SearchOptions
 from blowsh.search.polling import Poller, is_consensus
 from blowsh.search.roster import Roster
+from blowsh.search.sites import with_site_filters
 
 # A vertical's votes, against 1 for a web index: it leads when asked for and mingles when guessed.
 ASKED_VERTICAL_WEIGHT = 4
@@ -24,9 +24,6 @@ GUESSED_VERTICAL_WEIGHT = 1.25
 ENGINE_TIMEOUT_S = 45
 # The part of the deadline that the engines get when pages are to be fetched after them.
 SHARE_BEFORE_ENRICHING = 0.6
-_SITE_OPERATOR = re.compile(
-    r"(?<!\S)(-?)site:(?:\w+://)?(?:\*?\.|www\.)?([\w.-]*\w)", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +57,7 @@ class Searcher:
             if options.enrich
             else deadline.with_time_to_reply(),
             has_enough=lambda: is_consensus(web) and all(i.state != "late" for i in wanted),
-            has_something=lambda: any(inquiry.answered for inquiry in web + wanted),
+            has_something=lambda: any(admitted(inquiry) for inquiry in web + wanted),
         )
 
         weights = {asked.name: ASKED_VERTICAL_WEIGHT} if asked else {}
@@ -75,12 +72,7 @@ class Searcher:
         if not hits and not any(inquiry.answered for inquiry in web + wanted):
             raise _no_answer(notices)
         if not hits:
-            filtered = any(inquiry.hits for inquiry in inquiries)
-            notices.append(
-                "no result passed the domain filters"
-                if filtered
-                else "no results; try other or fewer words"
-            )
+            notices.append(_why_none(inquiries, web + wanted))
         if options.time_range:
             undated = {i.engine.name for i in inquiries if i.hits and not i.engine.filters_by_time}
             notices += [f"{name} cannot filter by time_range" for name in sorted(undated)]
@@ -121,22 +113,8 @@ class Searcher:
 
 
 def _query(text: str, options: SearchOptions) -> Query:
-    """A `site:` operator joins the filters, so that it is checked on the results too."""
-    included, excluded = list(options.include_domains), list(options.exclude_domains)
-    words = []
-    for word in text.split():
-        operator = _SITE_OPERATOR.match(word)
-        if operator:
-            (excluded if operator[1] else included).append(operator[2].lower())
-        if not operator or operator.end() < len(word):  # One with a path stays for the engines.
-            words.append(word)
-    return Query(
-        " ".join(words) or text,
-        options.page,
-        options.time_range,
-        tuple(dict.fromkeys(included)),
-        tuple(dict.fromkeys(excluded)),
-    )
+    included, excluded = tuple(options.include_domains), tuple(options.exclude_domains)
+    return with_site_filters(Query(text, options.page, options.time_range, included, excluded))
 
 
 def _troubles(inquiries: list[Inquiry]) -> list[str]:
@@ -144,6 +122,16 @@ def _troubles(inquiries: list[Inquiry]) -> list[str]:
     troubled = [i for i in inquiries if not i.answered and i.state != "skipped"]
     remarks = {inquiry.engine.name: inquiry.remark for inquiry in reversed(troubled)}
     return [f"{name} {remark}" for name, remark in reversed(remarks.items())]
+
+
+def _why_none(inquiries: list[Inquiry], main: list[Inquiry]) -> str:
+    if any(inquiry.hits for inquiry in inquiries):
+        return "no result passed the domain filters"
+    if _troubles(main):
+        # Engines also send "no results" falsely, to those they take for robots.
+        names = ", ".join(sorted({inquiry.engine.name for inquiry in main if inquiry.answered}))
+        return f"no results, but only {names} answered; try again later, or other words"
+    return "no results; try other or fewer words"
 
 
 def _no_answer(troubles: list[str]) -> FetchError:

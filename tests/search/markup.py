@@ -80,6 +80,10 @@ def brave(results):
         '<div class="generic-snippet"><div class="content">{snippet}</div></div></div>',
         results,
     )
+    items = items or (
+        '<div id="bad-results-info-banner"><span>Not many great matches came back for your search:'
+        "</span><ul><li>Try fewer keywords</li></ul></div>"
+    )
     return _html("Brave Search", f'<div id="results">{items}</div>')
 
 

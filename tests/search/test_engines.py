@@ -103,7 +103,7 @@ def test_own_fixtures(name):
         link = "https://en.wikipedia.org/wiki/Caf%C3%A9_%3C{}%3E_%26_co"
         wanted = [(title, link.format(n), text) for n, (title, _, text) in enumerate(RESULTS)]
     assert triples(parse(name, reply(name))) == wanted
-    assert parse(name, reply(name, [])).kind == ("unrecognised" if name == "brave" else "empty")
+    assert parse(name, reply(name, [])).kind == "empty"
     assert pickle.loads(pickle.dumps(ENGINES[name])) == ENGINES[name]
 
 
@@ -156,6 +156,11 @@ def test_garbage_is_unrecognised(name):
     shapes = {"results": odd, "items": odd, "hits": odd, "query": {"search": odd}, "web": 1}
     for body in (b"", bytes(range(256)), "[" * 99999, "null", "<div>" * 999, "<a><h2>", shapes):
         assert parse(name, body).kind == "unrecognised"
+
+
+def test_braves_banner_with_an_error_is_not_an_empty_page():
+    body = reply("brave", []).replace("Not many great matches came back for", "We could not run")
+    assert parse("brave", body).kind == "unrecognised"
 
 
 def test_xml_entities_are_not_expanded():

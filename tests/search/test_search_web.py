@@ -5,6 +5,7 @@ from urllib.parse import parse_qs
 import pytest
 
 from blowsh.errors import FetchError
+from blowsh.search import polling
 from tests.browser.support import FIREFOX
 from tests.search import markup
 from tests.search.engines import QUERY, Engines, found
@@ -15,6 +16,13 @@ from tests.support.site import Site, article
 pytestmark = pytest.mark.anyio
 
 A, B, C, D = (f"https://{letter}.test/{letter}" for letter in "abcd")
+
+
+@pytest.fixture(autouse=True)
+def every_engine_is_waited_for(monkeypatch):
+    """In this process, so that a busy machine cannot make an engine late."""
+    monkeypatch.setattr(polling, "GRACE_S", 600)
+    monkeypatch.setattr(polling, "PATIENCE_S", 600)
 
 
 @pytest.fixture
@@ -33,21 +41,27 @@ def urls(result):
     return [hit.url for hit in result.hits]
 
 
-async def test_agreement_outranks_a_single_first_place(tmp_path, engines):
+async def test_agreement_outranks_a_single_first_place(blowsh, engines):
     engines.gives("duckduckgo", found(A, B))
     engines.gives("bing", found(A, C))
     engines.gives("brave", found(D, B))
-    async with connect(tmp_path, **engines.settings) as agent:
-        answer = await agent.call("search_web", query=QUERY, intent="", max_results=0)
     # DuckDuckGo and Bing are one index, so A has one vote where B has two.
-    assert [row["url"] for row in answer.json] == [B, A, D, C]
+    assert urls(await blowsh.search(QUERY)) == [B, A, D, C]
+
+
+async def test_the_reply_over_mcp(tmp_path, engines):
+    engines.gives("bing", found(A, B))
+    engines.gives("brave", found(D, B))
+    async with connect(tmp_path, **engines.settings, BLOWSH_ENGINES="bing,brave") as agent:
+        answer = await agent.call("search_web", query=QUERY, intent="", max_results=0)
+    assert [row["url"] for row in answer.json] == [B, A, D]
     first = answer.json[0]
     assert abs(first.pop("fetched_at") / 1000 - time.time()) < 600
     assert first == {
         "title": "Tidal turbine blade erosion b",
         "url": B,
         "snippet": "On blade erosion.",
-        "engines": ["brave", "duckduckgo"],
+        "engines": ["bing", "brave"],
     }
     assert answer.notices == []
 
@@ -99,23 +113,70 @@ async def test_if_no_engine_answers_it_is_an_error_naming_each(tmp_path, engines
     engines.sends("duckduckgo", "<p>One moment</p>", status=202)
     engines.sends("bing", markup.BING_CHALLENGE)
     engines.sends("brave", "<h1>A redesign</h1>")
-    engines.hangs("mojeek")
+    engines.sends("mojeek", "", status=404)
     absent = tmp_path / "absent"
     async with connect(tmp_path, **engines.settings, BROWSH_FIREFOX_PATH=absent) as agent:
-        answer = await agent.call("search_web", query=QUERY, deadline_ms=6000)
+        answer = await agent.call("search_web", query=QUERY)
     assert answer.code == "search_failed"
     for part in (
         "duckduckgo was blocked",
         "bing was blocked",
         "brave sent a reply",
-        "mojeek did not",
+        "mojeek sent a reply",
     ):
         assert part in answer.text
 
 
+async def test_if_every_engine_is_late_it_is_an_error(blowsh, engines):
+    for name in ("duckduckgo", "bing", "brave", "mojeek"):
+        engines.hangs(name)
+    with pytest.raises(FetchError, match=r"search_failed.*mojeek did not answer in time"):
+        await blowsh.search(QUERY, deadline_ms=5000)
+
+
+async def test_no_results_from_some_engines_only_is_not_blamed_on_the_words(blowsh, engines):
+    for name in ("duckduckgo", "brave", "mojeek"):
+        engines.sends(name, "", status=429)
+    result = await blowsh.search(QUERY)
+    assert result.notices[-1].startswith("no results, but only bing answered")
+
+
+@pytest.mark.parametrize("early", [[], found(B)], ids=["empty", "filtered out"])
+async def test_answers_with_nothing_to_return_do_not_end_the_wait(
+    blowsh, engines, monkeypatch, early
+):
+    monkeypatch.setattr(polling, "GRACE_S", 0)
+    monkeypatch.setattr(polling, "PATIENCE_S", 0)
+    engines.gives("bing", early)
+    engines.gives("mojeek", early)
+    engines.sends("brave", "", status=404)
+    await blowsh.search(QUERY, include_domains=["a.test"])  # Caches all but Brave's.
+    engines.gives("brave", found(A), after=0.3)
+    assert urls(await blowsh.search(QUERY, include_domains=["a.test"])) == [A]
+
+
+@pytest.mark.parametrize(
+    ("operators", "sent", "kept"),
+    [
+        ("site:a.test OR site:b.test", "(site:a.test OR site:b.test)", [0, 1]),
+        ("(site:a.test OR site:b.test)", "(site:a.test OR site:b.test)", [0, 1]),
+        ("site:a.test/a", "site:a.test/a", [0]),
+        ("site:https://www.a.test/", "site:a.test", [0]),
+        ("-site:a.test/old", "-site:a.test/old", [0, 1, 2]),
+        ("-site:a.test", "-site:a.test", [1, 2]),
+        ("site:bücher.test", "site:xn--bcher-kva.test", [2]),
+    ],
+)
+async def test_site_operators(blowsh, engines, operators, sent, kept):
+    given = [A, B, "https://xn--bcher-kva.test/c"]
+    engines.gives("bing", found(*given))
+    assert urls(await blowsh.search(f"{QUERY} {operators}")) == [given[n] for n in kept]
+    assert engines.asked("bing")[0].query["q"] == f"{QUERY} {sent}"
+
+
 async def test_no_results_is_an_answer(blowsh):
     result = await blowsh.search(QUERY)
-    assert (result.hits, result.notices[-1]) == ((), "no results; try other or fewer words")
+    assert (result.hits, result.notices) == ((), ("no results; try other or fewer words",))
 
 
 async def test_decoys_are_dropped_and_the_result_says_so(blowsh, engines):
@@ -129,18 +190,23 @@ async def test_decoys_are_dropped_and_the_result_says_so(blowsh, engines):
     )
 
 
-async def test_a_hanging_engine_is_not_waited_for(blowsh, engines):
+async def test_a_hanging_engine_is_not_waited_for(tmp_path, engines, monkeypatch):
+    monkeypatch.setattr(polling, "GRACE_S", 0)
     engines.gives("bing", found(A))
     engines.gives("brave", found(B))
     engines.hangs("mojeek")
-    result = await blowsh.search(QUERY, deadline_ms=600_000)
+    async with library(tmp_path, **engines.settings, BLOWSH_ENGINES="bing,brave,mojeek") as blowsh:
+        result = await blowsh.search(QUERY, deadline_ms=600_000)
     assert (urls(result), result.notices) == ([A, B], ("mojeek did not answer in time",))
 
 
 async def test_the_deadline_returns_what_has_come(blowsh, engines):
     engines.gives("bing", found(A))
+    engines.sends("brave", "", status=404)
+    await blowsh.search(QUERY)  # Caches all but Brave's, so that they need not beat the deadline.
     engines.hangs("brave")
-    assert urls(await blowsh.search(QUERY, deadline_ms=5000)) == [A]
+    result = await blowsh.search(QUERY, deadline_ms=5000)
+    assert (urls(result), result.notices) == ([A], ("brave did not answer in time",))
 
 
 async def test_variants_are_asked_apart_in_time_and_fused(blowsh, engines):

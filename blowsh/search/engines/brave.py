@@ -52,5 +52,10 @@ class Brave(serp.HtmlEngine):
         notes = (serp.text(node).lower() for node in tree.css("noscript"))
         return any("captcha" in note for note in notes) or super().is_challenge(tree)
 
+    def is_empty(self, tree: Tree) -> bool:
+        # The same banner also reports errors.
+        banners = tree.css("#bad-results-info-banner, .fallback-snippet")
+        return any("Not many great matches" in serp.text(banner) for banner in banners)
+
     def target(self, href: str) -> str:
         return "" if self.is_own(href) and "/a/redirect" in href else href

@@ -13,6 +13,7 @@ from blowsh.net.page import Page
 from blowsh.net.retry import retry_after
 from blowsh.net.urls import MAX_URL_CHARS, is_within
 from blowsh.search.engine import Answer, Engine, Hit, Query, TimeRange
+from blowsh.search.sites import names_sites
 
 Fields = Mapping[str, str | int | None]
 
@@ -66,6 +67,8 @@ def with_sites(query: Query, max_chars: int = 1500, max_words: int = 200) -> str
     included = " OR ".join(f"site:{domain}" for domain in query.include_domains)
     if len(query.include_domains) > 1:
         included = f"({included})"
+    if names_sites(query):  # A second, wider term could undo one with a path.
+        included = ""
     for term in (included, *(f"-site:{domain}" for domain in query.exclude_domains)):
         longer = f"{words} {term}".strip()
         if len(longer) <= max_chars and len(longer.split()) <= max_words:
