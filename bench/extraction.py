@@ -1,6 +1,6 @@
 """Measure main-content extraction: accuracy, CPU cost and pages wrongly taken for obstacles.
 
-    python bench/extraction.py [CORPORA] [--part tuning|held-out]
+    python -m bench.extraction [CORPORA] [--part tuning|held-out]
 
 The model is trained on the tuning part, so only the held-out figures say how it does on new sites.
 """
@@ -9,9 +9,9 @@ import argparse
 import time
 from pathlib import Path
 
-from extraction_corpus import DEFAULT_CORPORA, Sample, load_samples, load_scorer, print_scores
 from selectolax.lexbor import LexborHTMLParser
 
+from bench.extraction_corpus import DEFAULT_CORPORA, Sample, load_samples, load_scorer, print_scores
 from blowsh.content.document import Document
 from blowsh.content.read import read
 

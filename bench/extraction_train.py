@@ -1,168 +1,120 @@
 """Train the main-content model on the tuning sites and write it into the package.
 
-    python bench/extraction_train.py [CORPORA]
+    python -m bench.extraction_train
 
-Needs `lightgbm` and `numpy`. Prints scores cross-validated by site, on text before conversion.
+Needs the `bench` extra. Prints scores cross-validated by site, on text before conversion.
 """
 
-import argparse
 import json
-import re
-from dataclasses import dataclass
+import tempfile
+from itertools import compress
 from pathlib import Path
-from typing import Any
 
-import lightgbm
-import numpy
-from extraction_corpus import DEFAULT_CORPORA, Sample, load_samples, load_scorer, print_scores
+import catboost
+import numpy as np
 
-from blowsh.content.html.features import Row, describe_context, describe_runs
-from blowsh.content.html.forest import LEAF_SCALE, Forest, Tree
-from blowsh.content.html.head import read_head
-from blowsh.content.html.layout import Layout, lay_out
+from bench.extraction_corpus import DEFAULT_CORPORA, load_samples, load_scorer, print_scores
+from bench.extraction_labels import Tally, make_example
+from blowsh.content.html.features import describe_context, describe_runs
+from blowsh.content.html.forest import LEAF_SCALE, Forest
 from blowsh.content.html.main_content import choose_runs
-from blowsh.content.html.page import visible_roots
-from blowsh.content.html.roles import box_names
-from blowsh.content.html.title import Title, find_title
-from blowsh.content.html.tree import parse
+from blowsh.content.html.model import Model
+from blowsh.content.html.words import Lexicon
 
 MODEL_PATH = Path(__file__).resolve().parents[1] / "blowsh/content/html/model.json"
 CREDIT = (
     "Trained on labels from the Web Content Extraction Benchmark (Murrough Foley, CC BY 4.0) and"
-    " the article extraction benchmark (Scrapinghub, MIT). Holds no text from their pages."
+    " the article extraction benchmark (Scrapinghub, MIT). Holds single words from their pages."
 )
 FOLDS = 4
-RUN_TREES, CONTEXT_TREES = 160, 50
-SHINGLE = 4
+TREES_ALONE, TREES_IN_CONTEXT = 200, 100
+DEPTH = 6
+# Lighter runs, mostly menu items, are sampled: it makes training several times quicker.
+FULL_WEIGHT = 4
 PARAMETERS = {
-    "objective": "cross_entropy",
-    "learning_rate": 0.08,
-    "num_leaves": 20,
-    "min_data_in_leaf": 150,
-    "feature_fraction": 0.35,
-    "lambda_l2": 50,
-    "max_bin": 31,
-    "use_missing": False,
-    "num_threads": 1,
-    "deterministic": True,
-    "verbose": -1,
+    "loss_function": "CrossEntropy",
+    "learning_rate": 0.1,
+    "depth": DEPTH,
+    "l2_leaf_reg": 300,
+    "rsm": 0.3,
+    "border_count": 24,
+    "leaf_estimation_iterations": 1,
+    "boost_from_average": False,
+    "allow_writing_files": False,
+    "verbose": False,
 }
 
 
-@dataclass
-class Example:
-    sample: Sample
-    layout: Layout
-    title: Title
-    rows: list[Row]
-    labels: list[float]
-    weights: list[float]
-
-    @property
-    def fold(self) -> int:
-        return self.sample.site_hash // 4 % FOLDS
+def fold_of(example):
+    return example.sample.site_hash // 4 % FOLDS
 
 
-def words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\w+", text.lower()))
-
-
-def label_runs(runs: list[tuple[str, ...]], truth: str) -> list[float]:
-    """The share of each run's words that lie in a stretch of the labelled text."""
-    wanted = words(truth)
-    shingles = {wanted[i : i + SHINGLE] for i in range(len(wanted))}
-    lines = set(map(words, truth.splitlines()))
-    page = tuple(word for run in runs for word in run)
-    covered = [False] * len(page)
-    for i in range(len(page) - SHINGLE + 1):
-        if page[i : i + SHINGLE] in shingles:
-            covered[i : i + SHINGLE] = [True] * SHINGLE
-    labels, start = [], 0
-    for run in runs:
-        share = sum(covered[start : start + len(run)]) / max(1, len(run))
-        labels.append(1.0 if run and run in lines else share)
-        start += len(run)
-    return labels
-
-
-def make_example(sample: Sample) -> Example:
-    tree = parse(sample.body().decode("utf-8", "replace"), rendered=False)
-    head = read_head(tree, sample.url)
-    layout = lay_out(visible_roots(tree, rendered=False))
-    title = find_title(head, layout)
-    runs = [words(run.text) for run in layout.runs]
-    labels = label_runs(runs, sample.truth["text"])
-    size = len(words(sample.truth["text"]))
-    found = sum(len(run) * label for run, label in zip(runs, labels, strict=True))
-    # Pages count about equally, as in the scores. One whose labels are not in it teaches nothing.
-    scale = 300 / (size + 200) if found > size / 2 > 0 else 0
-    if sample.corpus == "articles":
-        scale *= 2  # The smaller corpus, and the more strictly labelled.
-    weights = [min(len(run) + 1, 150) * scale for run in runs]
-    rows = describe_runs(layout, box_names(layout), title.heading) if runs else []
-    return Example(sample, layout, title, rows, labels, weights)
-
-
-def fit(examples: list[tuple[Example, list[Row]]], count: int) -> list[Tree]:
-    data = lightgbm.Dataset(
-        numpy.array([row for _, rows in examples for row in rows], dtype=float),
-        label=[label for example, _ in examples for label in example.labels],
-        weight=[weight for example, _ in examples for weight in example.weights],
+def fit(examples, features, count):
+    weights = np.concatenate([example.weights for example in examples])
+    chosen = np.random.default_rng(0).random(len(weights)) * FULL_WEIGHT < weights
+    model = catboost.CatBoost(PARAMETERS | {"iterations": count}).fit(
+        np.concatenate(features, axis=1).T[chosen],
+        np.concatenate([example.labels for example in examples])[chosen],
+        sample_weight=np.maximum(weights[chosen], FULL_WEIGHT),
     )
-    model = lightgbm.train(PARAMETERS, data, count).dump_model()
-    return [compact(tree["tree_structure"]) for tree in model["tree_info"]]
+    with tempfile.NamedTemporaryFile() as file:
+        model.save_model(file.name, format="json")
+        return [compact(tree) for tree in json.load(file)["oblivious_trees"]]
 
 
-def compact(node: dict[str, Any]) -> Tree:
-    if "leaf_value" in node:
-        return round(node["leaf_value"] * LEAF_SCALE)
-    threshold = float(f"{node['threshold']:.4g}")
-    return (
-        node["split_feature"],
-        threshold,
-        compact(node["left_child"]),
-        compact(node["right_child"]),
-    )
+def compact(tree):
+    splits = [(s["float_feature_index"], float(f"{s['border']:.5g}")) for s in tree["splits"]]
+    leaves = [round(value * LEAF_SCALE) for value in tree["leaf_values"]]
+    missing = DEPTH - len(splits)
+    return {"splits": splits + [(0, 0)] * missing, "leaves": leaves * 2**missing}
 
 
-def fit_folds(examples: list[tuple[Example, list[Row]]], count: int) -> list[Forest]:
-    """For each fold, a forest that has not seen its sites."""
-    return [
-        Forest(fit([pair for pair in examples if pair[0].fold != fold], count))
-        for fold in range(FOLDS)
-    ]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, nargs="?", default=DEFAULT_CORPORA)
-    corpora = parser.parse_args().corpora
-    examples = [make_example(s) for s in load_samples(corpora) if s.part == "tuning"]
-
-    alone = [(example, example.rows) for example in examples if any(example.weights)]
-    run_forests = fit_folds(alone, RUN_TREES)
-    # The second forest must learn from first opinions as fallible as those on a new site.
-    in_context = [
-        (e, describe_context(e.layout, rows, list(map(run_forests[e.fold].chance, rows))))
-        for e, rows in alone
-    ]
-    context_forests = fit_folds(in_context, CONTEXT_TREES)
-
-    texts = []
+def first_stage(examples):
+    """The lexicons and first forest as they are stored, and each example's description."""
+    names, openings = Tally(examples, "name_evidence"), Tally(examples, "opening_evidence")
+    described = []
     for e in examples:
-        keep = choose_runs(
-            e.layout, e.title.heading, (run_forests[e.fold], context_forests[e.fold])
+        site = e.sample.site_hash
+        lexicons = (
+            Lexicon(names.scores(e.shape.name_words.tokens, site)),
+            Lexicon(openings.scores(e.shape.opening_words.tokens, site)),
         )
-        kept = [run.text for run, is_kept in zip(e.layout.runs, keep, strict=True) if is_kept]
-        texts.append((e.sample, "\n".join(kept)))
-    print_scores(load_scorer(corpora), texts)
+        described.append(describe_runs(e.shape, e.head, e.title, *lexicons))
+    trees = fit(examples, [each.features for each in described], TREES_ALONE)
+    return {"names": names.scores(), "openings": openings.scores(), "alone": trees}
 
-    model = {
-        "credit": CREDIT,
-        "runs": fit(alone, RUN_TREES),
-        "context": fit(in_context, CONTEXT_TREES),
-    }
-    MODEL_PATH.write_text(json.dumps(model, separators=(",", ":")) + "\n")
+
+def train(examples):
+    """The stored model, and for each fold a model that has not seen its sites."""
+    useful = [example for example in examples if example.weights.any()]
+    stages = [first_stage([e for e in useful if fold_of(e) != fold]) for fold in range(FOLDS)]
+    parts = [(Lexicon(s["names"]), Lexicon(s["openings"]), Forest(s["alone"])) for s in stages]
+    # The second forest must learn from first opinions as fallible as those on a new site.
+    contexts = []
+    for e in useful:
+        *lexicons, forest = parts[fold_of(e)]
+        described = describe_runs(e.shape, e.head, e.title, *lexicons)
+        contexts.append(describe_context(e.shape, described, forest.chances(described.features)))
+    models = []
+    for fold in range(FOLDS):
+        others = [fold_of(e) != fold for e in useful]
+        trees = fit([*compress(useful, others)], [*compress(contexts, others)], TREES_IN_CONTEXT)
+        models.append(Model(*parts[fold], Forest(trees)))
+    in_context = fit(useful, contexts, TREES_IN_CONTEXT)
+    return {"credit": CREDIT, **first_stage(useful), "in_context": in_context}, models
+
+
+def main():
+    samples = [sample for sample in load_samples(DEFAULT_CORPORA) if sample.part == "tuning"]
+    examples = [*map(make_example, samples)]
+    stored, models = train([*filter(None, examples)])
+    texts = []
+    for sample, e in zip(samples, examples, strict=True):
+        keep = choose_runs(e.shape.layout, e.head, e.title, models[fold_of(e)]).keep if e else []
+        texts.append((sample, "\n".join(compress(e.shape.texts, keep)) if e else ""))
+    print_scores(load_scorer(DEFAULT_CORPORA), texts)
+    MODEL_PATH.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+    return models
 
 
 if __name__ == "__main__":

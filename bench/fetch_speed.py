@@ -24,7 +24,8 @@ LENGTH = 20_000
 PEER_MODE = """
 from importlib.metadata import version
 from readabilipy.simple_json import have_node
-print("mcp-server-fetch", version("mcp-server-fetch"), "with", "Readability.js" if have_node() else "Python alone")
+engine = "Readability.js" if have_node() else "Python alone"
+print("mcp-server-fetch", version("mcp-server-fetch"), "with", engine)
 """
 
 

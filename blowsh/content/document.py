@@ -52,6 +52,8 @@ class Document:
     obstacle: Obstacle | None = None
     warnings: tuple[str, ...] = ()
     """What the reader should know may be missing or wrong."""
+    notices: tuple[str, ...] = ()
+    """Remarks that cast no doubt on the page being whole."""
 
     @property
     def text(self) -> str:

@@ -1,6 +1,9 @@
 """A response body as a Document, whatever its format."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from blowsh.content.decoding import decode
 from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form
@@ -11,6 +14,19 @@ _FORMAT_NAMES = {"markdown": "Markdown", "json": "JSON", "xml": "XML", "text": "
 _BLOCK_BREAK = re.compile(rf"(?<=[^\n]){BLOCK_SEPARATOR}(?=.)", re.DOTALL)
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Nearly every object lives to the end, and passes over them make the time superlinear."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collections()
 def read(
     body: bytes,
     *,

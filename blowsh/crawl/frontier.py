@@ -4,6 +4,7 @@ import heapq
 from dataclasses import dataclass
 from itertools import zip_longest
 from operator import mul
+from typing import Literal
 
 from blowsh.content.terms import is_common
 from blowsh.crawl.leads import Lead, focus_terms
@@ -25,6 +26,9 @@ HUB_WEIGHT = 0.35
 HUB_DECAY = 0.8
 MAX_HUB_DECAYS = 10
 COMMON_WORD_SHARE = 0.5
+
+Worth = Literal["ample", "thin", "duplicate"]
+"""What the page that holds a link had to say."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +56,7 @@ class Frontier:
         self._weights = self._current_weights()
         self._heap = self._ranked()
 
-    def offer(self, lead: Lead, parent: Entry | None, *, from_duplicate: bool = False) -> None:
+    def offer(self, lead: Lead, parent: Entry | None, *, worth: Worth = "ample") -> None:
         """`parent` is None for an address from a sitemap, which is one link from the seed."""
         state = self._state
         if lead.key in state.settled:
@@ -62,13 +66,14 @@ class Frontier:
             if depth < queued.depth or lead.clues or lead.inherited or lead.hub:
                 self._promote(lead, queued, min(queued.depth, depth))
             return
-        if self.scope.excludes(lead.url):
+        if self.scope.excludes(lead.url) and not (parent and self.scope.is_on_the_way(lead.url)):
             return
         if depth > self._options.max_depth:
             if len(state.too_deep) < MAX_QUEUED:
                 state.too_deep.add(lead.key)
             return
-        is_idle = parent and (from_duplicate or (is_dated(parent.url) and is_dated(lead.url)))
+        is_calendar = parent and worth == "thin" and is_dated(parent.url) and is_dated(lead.url)
+        is_idle = worth == "duplicate" or is_calendar
         idle_steps = parent.idle_steps + 1 if parent and is_idle else 0
         if reason := self._objection(lead, idle_steps, is_linked=parent is not None):
             self.skip(lead.key, lead.url, reason)

@@ -8,7 +8,7 @@ from blowsh.crawl.options import CrawlOptions
 from blowsh.net.canonical import site_of
 
 _ASSET = re.compile(
-    r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|heic|css|m?js|map|wasm|woff2?|ttf|otf|eot"
+    r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|heic|css|m?js|(?:css|js)\.map|wasm|woff2?|ttf|otf|eot"
     r"|mp[34]|m4[av]|mov|avi|mkv|webm|ogg|wav|flac|zip|t?gz|bz2|xz|zst|7z|rar|tar|epub|iso|dmg|exe"
     r"|msi|deb|rpm|apk|whl|jar|bin|ics|rss|atom|xml|webmanifest|pptx?|inv)$",
     re.IGNORECASE,
@@ -35,12 +35,12 @@ class Scope:
     def is_on_site(self, url: str) -> bool:
         return site_of(urlsplit(url).netloc) == self._site
 
-    def excludes(self, url: str) -> str | None:
+    def excludes(self, url: str, *, was_read: bool = False) -> str | None:
         """The reason why `url` is no part of the crawl, if it is not."""
         if self._options.same_host and not self.is_on_site(url):
             return "another host"
         parts = urlsplit(url)
-        if _ASSET.search(parts.path) and not _LOOKS_LIKE_ASSET.search(parts.path):
+        if not was_read and _ASSET.search(parts.path) and not _LOOKS_LIKE_ASSET.search(parts.path):
             return "not a page"
         path = unquote(parts.path)
         targets = (path, f"{path}?{parts.query}", url)
@@ -48,6 +48,12 @@ class Scope:
         if _matches_any(targets, exclude) or (include and not _matches_any(targets, include)):
             return "outside the paths asked for"
         return None
+
+    def is_on_the_way(self, url: str) -> bool:
+        """Whether `url` is a folder above the paths asked for, and so likely to link to them."""
+        folder = re.sub(r"(?:/index\.\w+|/)?$", "/", unquote(urlsplit(url).path), count=1)
+        wanted = (f"/{glob.lstrip('/')}" for glob in self._options.include_paths)
+        return self.is_on_site(url) and any(glob.startswith(folder) for glob in wanted)
 
     def nearness(self, url: str) -> float:
         """1 under the seed, 0.5 beside it, 0 elsewhere on its site, -1 on another."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 from blowsh.crawl.digest import CrawledPage
 from blowsh.crawl.discovery import Discovery
-from blowsh.crawl.frontier import Frontier
+from blowsh.crawl.frontier import Frontier, Worth
 from blowsh.crawl.options import CrawlOptions
 from blowsh.crawl.politeness import is_refusal
 from blowsh.crawl.prefetch import Prefetch
@@ -32,6 +32,7 @@ MAX_OVERRUNS = 2
 DISCOVERY_SHARE = 0.4
 LONGEST_DISCOVERY_S = 120
 NOTICES_KEPT = 5
+THIN_QUALITY = 0.7
 NO_BASELINE = "the data folder cannot be written, so every page counts as new"
 
 
@@ -206,6 +207,8 @@ class Walk:
         """How often a page that fails in this way is asked for."""
         if is_refusal(error):
             return MAX_REFUSALS_OF_A_PAGE if is_on_site else 2
+        if error.status in (502, 504):
+            return 2
         # An outage must stop the crawl, not empty its queue.
         is_outage = error.code in ("connection_failed", "dns_failure") or (
             error.code == "robots_disallowed" and error.retryable
@@ -218,11 +221,11 @@ class Walk:
         first_seen = self.state.fingerprints.get(visited.mark.fingerprint)
         if final != key and final in self.state.settled:
             self.frontier.settle(key)
-        elif reason := self.frontier.scope.excludes(visited.url):
+        elif reason := self.frontier.scope.excludes(visited.url, was_read=True):
             self.frontier.skip(
                 key, entry.url, f"redirects to {reason}" if reason == "another host" else reason
             )
-            if not entry.depth:
+            if not entry.depth or self.frontier.scope.is_on_the_way(visited.url):
                 self._follow(visited, entry)
         elif first_seen:
             self.frontier.skip(key, entry.url, f"duplicate of {first_seen}")
@@ -246,5 +249,7 @@ class Walk:
         self.notices += [f"{brief(visited.url)}: {notice}" for notice in visited.notices[:room]]
 
     def _follow(self, visited: Visited, entry: Entry, *, from_duplicate: bool = False) -> None:
+        is_thin = visited.digest is not None and visited.digest.page.quality < THIN_QUALITY
+        worth: Worth = "duplicate" if from_duplicate else "thin" if is_thin else "ample"
         for lead in visited.leads:
-            self.frontier.offer(lead, entry, from_duplicate=from_duplicate)
+            self.frontier.offer(lead, entry, worth=worth)

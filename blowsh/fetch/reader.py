@@ -26,7 +26,7 @@ class Reader:
         if not 200 <= page.status < 300:
             raise await self._refusal(page)
         document = await self._parse(page, load.form, load.selector)
-        notices = [*page.notices, *document.warnings]
+        notices = [*page.notices, *document.warnings, *document.notices]
         if page.still_loading:
             notices.append("the page was still loading; content may be missing")
         if obstacle := document.obstacle:

@@ -1,5 +1,6 @@
-import math
+import json
 
+import numpy as np
 import pytest
 
 from blowsh.content.html.forest import LEAF_SCALE, Forest
@@ -65,9 +66,76 @@ def test_deep_nesting_needs_no_recursion():
     assert markdown("<div>" * 3000 + "<p>Deep</p>") == "Deep"
 
 
+STORY = '<meta property="og:type" content="article">'
+
+
+def document(html):
+    return read(html.encode(), content_type="text/html", url="https://site.test/", form="markdown")
+
+
+def linked_data(value):
+    return f'<script type="application/ld+json">{json.dumps(value)}</script>'
+
+
+def test_a_story_loses_teasers_and_keeps_the_links_and_figures_it_speaks_of():
+    paragraphs = "".join(f"<p>{prose(n)}</p>" for n in range(4))
+    body = (
+        f"{paragraphs}<p><a href=/x>Ten other pumps that will amaze you this year</a></p>"
+        "<p>The drawings for every part of the pump can be had from the maker, here:</p>"
+        "<p><a href=/d>The maker's drawings of the pump</a></p>"
+        f"<figure><figcaption>Figure 1. The valve, seen from above.</figcaption></figure>"
+    )
+    text = markdown(STORY + site(f"<div class=article-body>{body}{paragraphs}</div>"))
+    assert "amaze" not in text
+    assert "(https://site.test/d)" in text
+    assert text.count("Part 3 ") == 6
+
+
+def test_comments_are_trimming_on_a_story_and_the_content_of_a_thread():
+    story = "".join(f"<p>{prose(n)}</p>" for n in range(3))
+    replies = "".join(
+        f"<div class=comment><div class=content><p>Reply: {prose(n)}</p></div></div>"
+        for n in range(10, 30)
+    )
+    page = site(f"<article class=entry-content>{story}</article><div>{replies}</div>")
+    assert "Reply" not in markdown(STORY + page)
+    thread = linked_data({"@type": "DiscussionForumPosting"})
+    assert markdown(thread + STORY + page).count("Reply") == 20
+
+
 @pytest.mark.parametrize(
-    ("row", "total"), [((0, 0), -450), ((1, 5), -450), ((2, 0), 250), ((2, 6), 950), ((4, 6), 830)]
+    "data",
+    [
+        linked_data({"@graph": [{"@type": "NewsArticle", "articleBody": prose(1) + prose(2)}]}),
+        linked_data({"@type": "Product", "description": f"<p>{prose(1)}</p><p>{prose(2)}</p>"}),
+        '<script id="__NEXT_DATA__" type="application/json">'
+        + json.dumps({"props": {"pageProps": {"post": {"content": prose(1) + prose(2)}}}})
+        + "</script>",
+    ],
 )
-def test_a_forest_sums_the_leaves_that_a_walk_would_reach(row, total):
-    forest = Forest([(0, 1, -500, (1, 5, 200, 900)), (0, 3, 40, -80), 10])
-    assert forest.chance(row) == pytest.approx(1 / (1 + math.exp(-total / LEAF_SCALE)))
+def test_a_shell_that_carries_its_text_as_data_needs_no_browser(data):
+    found = document(f'<title>Pumps</title><div id="root"></div>{data}<script src=a.js></script>')
+    assert found.obstacle is None
+    assert found.text.startswith("# Pumps\n\nPart 1 explains")
+    assert "Part 2 explains" in found.page_text
+    assert "data embedded in the page" in found.notices[0]
+
+
+@pytest.mark.parametrize("data", ["{broken", '{"articleBody": "Only a teaser."}', '{"@type": {}}'])
+def test_a_shell_with_little_or_broken_data_is_still_a_shell(data):
+    script = f'<script type="application/ld+json">{data}</script><script src=a.js></script>'
+    assert document(f'<div id="root"></div>{script}').obstacle.kind == "shell"
+
+
+def test_data_that_repeats_the_page_adds_nothing():
+    found = document(linked_data({"articleBody": prose(1) * 3}) + f"<p>{prose(1) * 3}</p>")
+    assert (found.text.count("Part 1"), found.notices) == (9, ())
+
+
+def test_a_forest_sums_the_leaves_that_a_walk_would_reach():
+    first = {"splits": [(0, 1), (1, 5)], "leaves": [-500, 200, 30, 900]}
+    second = {"splits": [(0, 3), (0, 1)], "leaves": [0, 0, 40, -80]}
+    runs = np.array([(0, 0), (1, 6), (2, 5), (4, 6)], dtype=np.float32).T
+    totals = np.array([-500, 30, 240, 820])
+    expected = 1 / (1 + np.exp(-totals / LEAF_SCALE))
+    assert Forest([first, second]).chances(runs) == pytest.approx(expected)

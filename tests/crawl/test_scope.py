@@ -125,3 +125,21 @@ async def test_a_site_that_only_scripts_show_is_crawled(tmp_path, site):
         result = await crawl(agent, seed)
     assert paths(result) == ["/", "/next"]
     assert "wrote second" in result["pages"][1]["markdown"]
+
+
+async def test_folders_above_an_included_path_are_read_for_their_links(crawler, site):
+    seed = serve(site, {"/": ["/docs/", "/blog/"], "/docs/": ["/docs/api/a"], "/docs/api/a": []})
+    assert paths(await crawl(crawler, seed, include_paths=["/docs/api/*"])) == ["/docs/api/a"]
+    assert site.hits("/blog/") == 0
+
+
+async def test_pages_named_like_assets_are_read(crawler, site):
+    seed = serve(site, {"/three.js": ["/Array.map", "/app.js.map"], "/Array.map": []})
+    assert paths(await crawl(crawler, seed)) == ["/three.js", "/Array.map"]
+
+
+async def test_real_posts_named_by_dates_are_no_calendar(crawler, site):
+    days = [f"/2024/01/0{day}/" for day in range(1, 8)]
+    for day, following in zip(days, [*days[1:], days[0]], strict=True):
+        site.page(day, html(f"What happened on {day} was this. " * 40, following))
+    assert paths(await crawl(crawler, site.url(days[0]), max_depth=20)) == days

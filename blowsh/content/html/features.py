@@ -1,194 +1,235 @@
-"""The numbers that describe each run of text to the model. Retrain after any change here."""
+"""The numbers that describe each run of text to the model. Retrain after any change here.
 
-import re
+Every function gives a row for each feature and a column for each run.
+"""
+
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from dataclasses import dataclass
+from typing import Any
 
-from blowsh.content.html.layout import HEADING_LEVELS, Box, Layout
-from blowsh.content.html.roles import ROLES, box_roles
+import numpy as np
+from numpy.typing import NDArray
 
-Row = tuple[float, ...]
+from blowsh.content.html.head import Head
+from blowsh.content.html.layout import HEADING_LEVELS, Box
+from blowsh.content.html.roles import ROLES
+from blowsh.content.html.shape import Shape, running
+from blowsh.content.html.words import Floats, Ints, Lexicon
 
-_NO_SUCH_ANCESTOR = 2.0
+Features = NDArray[np.float32]
+
 _TAG_CODES = {"p": 1, "pre": 2, "blockquote": 3, "dd": 4, "dt": 4, "td": 5, "th": 5, "li": 6}
-_SENTENCE_ENDS = tuple('.!?:"”。！？')
-_REGION_SIZES = (200, 1000, 4000)
-_OWN_FEATURES = 11
-_PAGE_FEATURES = 8
-"""How many features at the start and at the end of a row the second opinion also sees."""
-_CUE_CHARS = 200
-# Wording that marks furniture on any site, by kind: onward reading, appeals, credits, replies.
-_CUES = re.compile(
-    r"\b(?:(related|read (?:more|next|also)|see also|also (?:read|like)|recommended|popular"
-    r"|trending|more (?:from|on|stories)|latest|previous|next (?:post|article)|must)"
-    r"|(advertisement|subscribe|newsletters?|sign (?:up|in)|log ?in|follow us|share|click|cookies"
-    r"|facebook|twitter|contact us|privacy|add to)"
-    r"|(getty|reuters|photo|image|credit|copyright|rights reserved|published|updated|posted"
-    r"|reporting by|tags?|min read|\d\d:\d\d|ago)"
-    r"|(comments?|repl(?:y|ies)|joined|posts|quote|likes?|reviews?))\b"
+_INLINE_CODES = {
+    "code": 1,
+    "b": 2,
+    "strong": 2,
+    "span": 3,
+    "i": 4,
+    "em": 4,
+    "small": 5,
+    "cite": 5,
+    "time": 6,
+    "a": 7,
+    "button": 8,
+    "label": 8,
+}
+_ENDINGS = {**dict.fromkeys('.!?"”。！？', 2), ":": 1, ")": -1, "]": -2, "…": -2}
+_CHARACTER_KINDS = (",", ".", "0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", " ", "|/:")
+_KIND_OF_BYTE = bytes(
+    next((n for n, kind in enumerate(_CHARACTER_KINDS, 1) if chr(byte) in kind), 0)
+    for byte in range(256)
 )
+_PAGE_TYPES = ("NewsArticle", "Article", "BlogPosting", "Product", "DiscussionForumPosting")
+_PAGE_ROLES = [ROLES.index(role) for role in ("post", "item", "docs", "main", "section")]
+_LABEL_CHARS = 40
+_REGION_SIZES = (0, 200, 1000, 4000)
+_NO_SUCH_ANCESTOR = 2.0
 
 
-def describe_runs(layout: Layout, names: list[str], title: Box | None) -> list[Row]:
-    """For each run: its own text, its neighbours, the boxes around it and the page as a whole."""
-    boxes, runs = layout.boxes, layout.runs
-    sizes = [len(run.text) for run in runs]
+@dataclass(frozen=True, slots=True)
+class Description:
+    features: Features
+    path: Ints
+    """The same for runs reached by the same tags and classes, which usually share their fate."""
+
+
+def describe_runs(
+    shape: Shape, head: Head, title: Box | None, names: Lexicon, openings: Lexicon
+) -> Description:
+    """Each run's own text, its neighbours, the boxes around it and the page as a whole."""
+    size, count = shape.size, len(shape.size)
     # Prose is unlinked text beyond the length of a label.
-    proses = [max(0, size - run.link_chars - 40) for size, run in zip(sizes, runs, strict=True)]
-    chars, prose = _sums(sizes), _sums(proses)
-    linked = _sums(run.link_chars for run in runs)
-    cues = [_cue(run.text) for run in runs]
-    all_chars, all_prose = chars[-1] + 1, prose[-1] + 1
-    roles = box_roles(layout, names)
-    core = _densest_box(layout, proses)
+    prose = np.maximum(size - shape.linked - _LABEL_CHARS, 0)
+    amounts = np.array([size, prose, shape.linked, shape.pictures])
+    all_chars, all_prose = size.sum() + 1, prose.sum() + 1
+    core = _densest_box(shape, prose)
     title_at = title.start if title else 0
+    in_boxes = shape.totals(amounts)
 
-    styles = [(box.tag, name) for box, name in zip(boxes, names, strict=True)]
-    style_count = Counter(styles)
-    # Runs reached by the same tags and classes are usually all content or all not.
-    paths: list[int] = []
-    ancestry: list[Row] = []
-    surroundings: list[Row] = []
-    for index, box in enumerate(boxes):
-        start, end, parent = box.start, box.end, box.parent
-        if parent < 0:
-            paths.append(0)
-            ancestry.append((_NO_SUCH_ANCESTOR,) * len(ROLES))
-            surroundings.append((0, 1, 1, 1, 1, 0, 0, 1, 0, 0, 0))
-            continue
-        paths.append(hash((styles[parent], styles[index])))
-        inherited, around = ancestry[parent], surroundings[parent]
-        if start < end:
-            size, prose_size = chars[end] - chars[start], prose[end] - prose[start]
-            share = (prose_size + size / 10) / (all_prose + all_chars / 10)
-            if roles[index]:
-                changed = list(inherited)
-                for role in roles[index]:
-                    changed[role] = share
-                inherited = tuple(changed)
-            holds_core = start <= core.start and end >= core.end
-            holds_title = start <= title_at < end
-            is_group = end - start > 1
-            around = (
-                0 if holds_core else around[0] + 1,
-                size / all_chars if holds_core else around[1],
-                size / all_chars if holds_title else around[2],
-                share if holds_title else around[3],
-                share if is_group else around[4],
-                (linked[end] - linked[start]) / size if is_group else around[5],
-                size / (end - start) if is_group else around[6],
-                style_count[styles[index]] if is_group else around[7],
-                (linked[end] - linked[start]) / size if size > 600 else around[8],
-                prose_size / size if size > 600 else around[9],
-                (cues[start] or around[10]) if is_group and not holds_core else around[10],
-            )
-        ancestry.append(inherited)
-        surroundings.append(around)
-
-    path_prose: Counter[int] = Counter()
-    path_runs = Counter(paths[run.box] for run in runs)
-    for run, amount in zip(runs, proses, strict=True):
-        path_prose[paths[run.box]] += amount
-    repeats = Counter(run.text for run in runs)
-    role_counts = Counter(role for own in roles for role in own)
-    page = (
-        all_prose,
-        all_prose / all_chars,
-        (prose[core.end] - prose[core.start]) / all_prose,
-        max(path_prose.values()) / all_prose,
-        *(role_counts[ROLES.index(role)] / len(runs) for role in ("post", "item", "docs", "main")),
+    index = np.arange(count)
+    sums = running(amounts)
+    before = sums[:, :-1] - sums[:, np.maximum(index - 3, 0)]
+    after = sums[:, np.minimum(index + 4, count)] - sums[:, 1:]
+    pairs = shape.style[shape.parent[shape.box]] * len(shape.styles) + shape.style[shape.box]
+    path = np.unique(pairs, return_inverse=True)[1]
+    path_prose = np.bincount(path, prose) / all_prose
+    teaser = head.metadata.get("description", "")[:30]
+    page = np.array(
+        [
+            all_prose,
+            all_prose / all_chars,
+            in_boxes[1, core] / all_prose,
+            path_prose.max(),
+            *(shape.roles[_PAGE_ROLES].sum(axis=1) / count),
+            head.kind == "article",
+            *(f'"{kind}"' in head.linked_data for kind in _PAGE_TYPES),
+        ]
     )
-
-    rows = []
-    for index, run in enumerate(runs):
-        text, size, tag = run.text, sizes[index], boxes[run.box].tag
-        before, after = max(0, index - 3), min(len(runs), index + 4)
-        rows.append(
-            (
-                size,
-                run.link_chars / size,
-                run.control_chars / size,
-                text.endswith(_SENTENCE_ENDS) - text.endswith(("...", "…", "…]")) * 2,
-                text.count(",") + text.count(". "),
-                repeats[text],
-                _TAG_CODES.get(tag, 7),
-                HEADING_LEVELS.get(tag, 0),
-                cues[index],
-                path_prose[paths[run.box]] / all_prose,
-                min(0, index - core.start) or max(0, index + 1 - core.end),
-                sum(map(str.isdigit, text[:20])),
-                len(run.nodes),
-                prose[index] - prose[before],
-                prose[after] - prose[index + 1],
-                (linked[after] - linked[before]) / (chars[after] - chars[before]),
-                prose[index] / all_prose,
-                chars[index] / all_chars,
-                index - title_at if title else 10_000,
-                path_runs[paths[run.box]],
-                *surroundings[run.box],
-                *ancestry[run.box],
-                *page,
-            )
-        )
-    return rows
+    in_comments = shape.within(shape.with_role("comment") & (in_boxes[0] < 0.97 * all_chars)) > 0
+    told = running(prose * ~in_comments)
+    rows: tuple[Any, ...] = (
+        _own_text(shape),
+        openings.judge(shape.opening_words),
+        [
+            path_prose[path],
+            np.bincount(path)[path],
+            np.minimum(index - shape.start[core], 0) + np.maximum(index + 1 - shape.end[core], 0),
+            before[1],
+            after[1],
+            (before[2] + after[2]) / (before[0] + after[0] + 1),
+            sums[1, :-1] / all_prose,
+            sums[0, :-1] / all_chars,
+            index - title_at if title else np.full(count, 10_000),
+            (sums[1, :-1] - sums[1, title_at]) / all_prose,
+            np.where(in_comments, told[:-1] - told[title_at], -1),
+            np.where(prose > 0, shape.linked / size, -1),
+            [text.startswith(teaser) for text in shape.texts] if teaser else np.full(count, -1),
+        ],
+        _surroundings(shape, in_boxes, names, core, title_at),
+        np.broadcast_to(page[:, None], (len(page), count)),
+    )
+    return Description(np.concatenate(rows, dtype=np.float32), path)
 
 
-def describe_context(layout: Layout, rows: list[Row], chances: Sequence[float]) -> list[Row]:
+def _own_text(shape: Shape) -> list[Any]:
+    texts, size = shape.texts, shape.size
+    kinds = np.frombuffer("".join(texts).encode("ascii", "replace").translate(_KIND_OF_BYTE), "u1")
+    is_kind = kinds == np.arange(1, len(_CHARACTER_KINDS) + 1, dtype="u1")[:, None]
+    commas, stops, digits, capitals, spaces, rules = np.add.reduceat(
+        is_kind, size.cumsum() - size, axis=1, dtype=np.int32
+    )
+    repeats = Counter(texts)
+    tags = [(_TAG_CODES.get(tag, 7), HEADING_LEVELS.get(tag, 0)) for tag, _ in shape.styles]
+    holders = [run.nodes[0].parent for run in shape.layout.runs]
+    return [
+        size,
+        shape.linked / size,
+        shape.control / size,
+        [-2 if text[-3:] == "..." else _ENDINGS.get(text[-1], 0) for text in texts],
+        commas + stops,
+        digits / size,
+        capitals / (spaces + 1),
+        rules,
+        size / (spaces + 1),
+        list(map(repeats.__getitem__, texts)),
+        *np.array(tags)[shape.style[shape.box]].T,
+        [0 if holder is None else _INLINE_CODES.get(holder.tag or "", 0) for holder in holders],
+        [len(run.nodes) for run in shape.layout.runs],
+        shape.pictures,
+    ]
+
+
+def _surroundings(
+    shape: Shape, in_boxes: Floats, names: Lexicon, core: int, title_at: int
+) -> Floats:
+    start, end = shape.start, shape.end
+    chars, prose, linked, pictures = in_boxes
+    runs = end - start
+    share = (prose + chars / 10) / (prose[0] + chars[0] / 10)
+    chars = chars + 1
+    holds_core = (start <= start[core]) & (end >= end[core])
+    holds_title = (start <= title_at) & (title_at < end)
+    opinions = names.judge(shape.name_words)[:, shape.style]
+    # A name on a wrapper of the whole page says nothing about any part of it.
+    is_part = share < 0.7
+    landmarks = [holds_core, holds_title, runs > 1, chars > 600, shape.style > 0]
+    suspects = [opinions[0] < -0.15, opinions[0] < -0.3, opinions[1] < -0.08, opinions[1] < -0.2]
+    wanted = np.concatenate([landmarks, suspects & is_part, [opinions[2] > 0.2], shape.roles])
+    nearest = shape.nearest(wanted)[:, shape.box]
+    with_core, with_title, group, region, own = nearest[: len(landmarks)]
+    marked = nearest[len(landmarks) :]
+
+    places = len(shape.size) + 1
+    inherited = [
+        (np.bincount(start, score, places) - np.bincount(end, score, places)).cumsum()[:-1]
+        for score in opinions[4:] * (is_part & ~holds_core)
+    ]
+    style_count = np.bincount(shape.style)[shape.style]
+    rows = [
+        shape.within(~holds_core),
+        chars[with_core] / chars[0],
+        chars[with_title] / chars[0],
+        share[with_title],
+        share[group],
+        linked[group] / chars[group],
+        chars[group] / runs[group],
+        runs[group],
+        pictures[group] / runs[group],
+        style_count[group],
+        np.arange(places - 1) - start[group],
+        end[group] - np.arange(places - 1),
+        linked[region] / chars[region],
+        prose[region] / chars[region],
+        style_count[region],
+        *inherited,
+    ]
+    shares = np.where(marked > 0, share[marked], _NO_SUCH_ANCESTOR)
+    return np.concatenate([rows, opinions[:4, own], opinions[:4, group], shares])
+
+
+def describe_context(shape: Shape, described: Description, chances: Floats) -> Features:
     """For a second opinion on each run: the first opinions on it and on the text around it."""
-    runs = layout.runs
-    sizes = [len(run.text) for run in runs]
-    chars = _sums(sizes)
-    kept = _sums(size * chance for size, chance in zip(sizes, chances, strict=True))
-    all_kept = kept[-1] + 1
+    size, count = shape.size, len(shape.size)
+    amounts = np.array([size, size * chances])
+    chars, kept = shape.totals(amounts)
+    all_kept = kept[0] + 1
+    is_group = shape.end - shape.start > 1
+    sized = (chars >= np.array(_REGION_SIZES)[:, None]) & is_group
+    bodies = kept > np.array([[0.5], [0.85]]) * all_kept
+    regions = shape.nearest(np.concatenate([sized, bodies]))[:, shape.box]
 
-    regions: list[Row] = []
-    for box in layout.boxes:
-        region = regions[box.parent] if box.parent >= 0 else (0.0,) * (2 + 2 * len(_REGION_SIZES))
-        if box.end - box.start > 1:
-            size, amount = chars[box.end] - chars[box.start], kept[box.end] - kept[box.start]
-            levels = 1 + sum(size >= least for least in _REGION_SIZES)
-            region = (amount / size, amount / all_kept) * levels + region[2 * levels :]
-        regions.append(region)
-
-    padded = [0.0, *chances, 0.0]
-    context = []
-    for index, run in enumerate(runs):
-        before, after = max(0, index - 5), min(len(runs), index + 6)
-        context.append(
-            (
-                *padded[index : index + 3],
-                (kept[index] - kept[before]) / (chars[index] - chars[before] + 1),
-                (kept[after] - kept[index + 1]) / (chars[after] - chars[index + 1] + 1),
-                kept[index] / all_kept,
-                all_kept,
-                all_kept / (chars[-1] + 1),
-                *regions[run.box],
-                *rows[index][:_OWN_FEATURES],
-                *rows[index][-_PAGE_FEATURES:],
-            )
-        )
-    return context
-
-
-def _cue(text: str) -> int:
-    match = _CUES.search(text.lower()) if len(text) <= _CUE_CHARS else None
-    return (match.lastindex or 0) if match else 0
+    index, path = np.arange(count), described.path
+    sums = running(amounts)
+    before = sums[:, :-1] - sums[:, np.maximum(index - 5, 0)]
+    after = sums[:, np.minimum(index + 6, count)] - sums[:, 1:]
+    padded = np.concatenate([[0], chances, [0]])
+    path_kept = np.bincount(path, amounts[1])
+    rows = [
+        chances,
+        padded[:-2],
+        padded[2:],
+        before[1] / (before[0] + 1),
+        after[1] / (after[0] + 1),
+        sums[1, :-1] / all_kept,
+        1 - sums[1, 1:] / all_kept,
+        np.full(count, all_kept),
+        np.full(count, all_kept / chars[0]),
+        np.full(count, path_kept.max() / all_kept),
+        path_kept[path] / all_kept,
+        (path_kept / np.bincount(path, size))[path],
+        shape.within(~bodies[0]),
+        shape.within(~bodies[1]),
+    ]
+    around = (kept[regions] / chars[regions], kept[regions] / all_kept)
+    return np.concatenate([rows, *around, described.features], dtype=np.float32)
 
 
-def _sums(values: Iterable[float]) -> list[float]:
-    """Running totals, so that any box's total is one subtraction."""
-    return list(accumulate(values, initial=0))
-
-
-def _densest_box(layout: Layout, proses: list[int]) -> Box:
+def _densest_box(shape: Shape, prose: Ints) -> int:
     """The box with the most prose close beneath it."""
-    scores = [0.0] * len(layout.boxes)
-    for run, amount in zip(layout.runs, proses, strict=True):
-        index = run.box
-        for weight in (0.9, 1, 0.6, 0.3) if amount else ():
-            scores[index] += min(amount, 600) * weight
-            index = layout.boxes[index].parent
-            if index < 0:
-                break
-    return layout.boxes[scores.index(max(scores))]
+    scores = np.zeros(len(shape.parent))
+    boxes, amounts = shape.box, np.minimum(prose, 600)
+    for weight in (0.9, 1, 0.6, 0.3):
+        scores += weight * np.bincount(boxes, amounts, len(scores))
+        amounts = amounts * (boxes > 0)
+        boxes = shape.parent[boxes]
+    return int(scores.argmax())

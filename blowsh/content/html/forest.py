@@ -1,75 +1,53 @@
-"""Boosted decision trees, evaluated all at once with bit masks.
+"""Boosted decision trees of the kind that ask one question at each level.
 
-Walking hundreds of trees for every run would be slow in Python. This is the QuickScorer idea
-instead: each leaf is one bit of a long integer, a feature's value selects a mask of the leaves it
-leaves possible, and after all masks are combined each tree's lowest remaining bit is its answer.
+A leaf's number is then just its answers as bits, so all trees judge all runs in a few array steps.
 """
 
-import json
-import math
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, reduce
-from importlib.resources import files
-from itertools import accumulate
-from operator import and_, getitem
-from typing import TypeAlias
+from typing import TypedDict
 
-Tree: TypeAlias = "int | tuple[int, float, Tree, Tree]"
-"""A leaf's value, or (feature, threshold, tree if at most the threshold, tree if above)."""
+import numpy as np
+
+from blowsh.content.html.features import Features
+from blowsh.content.html.words import Floats
 
 LEAF_SCALE = 1000
 """Leaf values are log-odds times this."""
+_RUNS_AT_ONCE = 1024
+
+
+class Tree(TypedDict):
+    splits: list[tuple[int, float]]
+    """(feature, threshold). Being above the first sets the lowest bit."""
+    leaves: list[int]
 
 
 class Forest:
     def __init__(self, trees: Sequence[Tree]) -> None:
-        leaves: list[int] = []
-        ruled_out: dict[int, dict[float, int]] = defaultdict(lambda: defaultdict(int))
-
-        def add(tree: Tree) -> None:
-            if isinstance(tree, int):
-                leaves.append(tree)
-                return
-            feature, threshold, at_most, above = tree
-            first = len(leaves)
-            add(at_most)
-            ruled_out[feature][threshold] |= (1 << len(leaves)) - (1 << first)
-            add(above)
-
-        self._first_leaves = 0
-        for tree in trees:
-            self._first_leaves |= 1 << len(leaves)
-            add(tree)
-
-        self._all_leaves = (1 << len(leaves)) - 1
-        self._thresholds = [sorted(ruled_out[f]) for f in range(max(ruled_out, default=0) + 1)]
-        self._masks = [
-            list(accumulate((~ruled_out[f][t] for t in thresholds), and_, initial=self._all_leaves))
-            for f, thresholds in enumerate(self._thresholds)
+        questions: dict[tuple[int, float], int] = {}
+        asked = [
+            [questions.setdefault((feature, limit), len(questions)) for feature, limit in splits]
+            for splits in (tree["splits"] for tree in trees)
         ]
-        # The chosen leaves are summed one binary digit at a time, by counting bits.
-        lowest = min(leaves)
-        self._base = lowest * len(trees)
-        self._digits = [
-            int("".join(str((leaf - lowest) >> digit & 1) for leaf in reversed(leaves)), 2)
-            for digit in range((max(leaves) - lowest).bit_length())
-        ]
+        self._levels = np.array(asked).T[::-1]
+        self._features = np.array([feature for feature, _ in questions])
+        self._thresholds = np.array([[limit] for _, limit in questions], dtype=np.float32)
+        leaves = np.array([tree["leaves"] for tree in trees], dtype=np.int16)
+        self._first_leaves = np.arange(0, leaves.size, leaves.shape[1])[:, None]
+        self._leaves = leaves.ravel()
 
-    def chance(self, row: Sequence[float]) -> float:
-        """The probability, from 0 to 1, that the trees give to a row of features."""
-        masks = map(getitem, self._masks, map(bisect_left, self._thresholds, row))
-        possible: int = reduce(and_, masks)
-        chosen = possible ^ (possible & (possible - self._first_leaves))
-        total = self._base
-        for digit, plane in enumerate(self._digits):
-            total += (chosen & plane).bit_count() << digit
-        return 1 / (1 + math.exp(-total / LEAF_SCALE))
+    def chances(self, features: Features) -> Floats:
+        """For each run, the probability that it is content."""
+        parts = range(0, features.shape[1], _RUNS_AT_ONCE)
+        totals = np.concatenate([self._total(features[:, at : at + _RUNS_AT_ONCE]) for at in parts])
+        chances: Floats = 1 / (1 + np.exp(totals / -LEAF_SCALE))
+        return chances
 
-
-@cache
-def load_forests() -> tuple[Forest, Forest]:
-    """The shipped model: one forest that judges runs alone and one that judges them in context."""
-    model = json.loads(files(__package__).joinpath("model.json").read_bytes())
-    return Forest(model["runs"]), Forest(model["context"])
+    def _total(self, features: Features) -> Floats:
+        answers = (features[self._features] > self._thresholds).view(np.uint8)
+        leaf = answers[self._levels[0]]
+        for level in self._levels[1:]:
+            leaf += leaf
+            leaf += answers[level]
+        total: Floats = self._leaves.take(leaf + self._first_leaves).sum(axis=0, dtype=np.int32)
+        return total

@@ -2,49 +2,55 @@
 
 import re
 
-from blowsh.content.html.layout import Layout
+import numpy as np
+
+from blowsh.content.html.shape import Flags, Shape
 
 _FRAME_TAGS = frozenset({"nav", "header", "footer", "aside", "dialog"})
-_CONTENT_TAGS = frozenset({"main", "article"})
-_FRAME_NAME = re.compile(
-    r"(?<!\S)(?:(?:site|main|top|page|global)[-_]?)?"
-    r"(?:nav|navbar|navigation|menu|header|footer|sidebar|breadcrumbs?|contentinfo|banner|ads?"
-    r"|advert(?:isement)?)(?!\S)"
-    r"|(?:cookie|consent|gdpr)s?[-_]?(?:banner|bar|notice|consent|popup|modal|dialog|law)",
-    re.IGNORECASE,
+_FRAME_NAMES = frozenset(
+    prefix + name
+    for prefix in ("", *(a + b for a in ("site", "main", "top", "page", "global") for b in "-_"))
+    for name in (
+        *("nav", "navbar", "navigation", "menu", "header", "footer", "sidebar", "breadcrumb"),
+        *("breadcrumbs", "contentinfo", "banner", "ad", "ads", "advert", "advertisement"),
+    )
+) | {"mainnav", "mainmenu", "topnav", "topmenu", "siteheader", "sitefooter", "pagefooter"}
+_BANNER_NAME = re.compile(
+    r"(?:cookie|consent|gdpr)s?[-_]?(?:banner|bar|notice|consent|popup|modal|dialog|law)"
 )
-_CONSENT_NAME = re.compile(r"cookie|consent", re.IGNORECASE)
 _CONSENT_WORDING = re.compile(r"\b(?:we|site|website) uses? cookies|accept (?:all|cookies)", re.I)
-_NOTE_NAME = re.compile(r"note|admonition|callout|warning|tip", re.IGNORECASE)
+_NOTE_NAME = re.compile(r"note|admonition|callout|warning|tip")
+_CREDITING_TAGS = ("blockquote", "section", "li", "figure")
+_MARKED, _ABOUT_CONSENT = 1, 2
+_NEVER_FRAME_TAGS = frozenset({"main", "section", "p", "tr", "td", "th", "h1", "h2", "h3"})
 
 
-def frame_runs(layout: Layout, names: list[str]) -> list[bool]:
+def frame_runs(shape: Shape) -> Flags:
     """For each run, whether it belongs to the frame."""
-    in_frame: list[bool] = []
-    in_content: list[bool] = []
-    for index, box in enumerate(layout.boxes):
-        is_root = box.parent < 0
-        inside = not is_root and in_content[box.parent]
-        in_content.append(inside or box.tag in _CONTENT_TAGS)
-        if is_root or box.tag == "main" or box.start == box.end:
-            in_frame.append(False)
-        else:
-            in_frame.append(in_frame[box.parent] or _is_frame(layout, index, names[index], inside))
-    return [in_frame[run.box] for run in layout.runs]
+    kinds = np.array([_kind(tag, name.lower()) for tag, name in shape.styles])[shape.style]
+    boxes, runs = shape.layout.boxes, shape.layout.runs
+    is_content = shape.with_tag("main", "article")
+    # An article's own header, footer and asides are part of it, as is a quotation's credit.
+    is_frame = (kinds & _MARKED > 0) & (shape.nearest(is_content[None])[0, shape.parent] == 0)
+    for index in np.flatnonzero(kinds).tolist():
+        box = boxes[index]
+        examined = 3 if kinds[index] & _ABOUT_CONSENT else 0
+        opening = runs[box.start : min(box.end, box.start + examined)]
+        if box.tag == "nav" or any(_CONSENT_WORDING.search(run.text) for run in opening):
+            is_frame[index] = True
+        elif box.tag in _FRAME_TAGS and boxes[box.parent].tag in _CREDITING_TAGS:
+            is_frame[index] = False
+    decisive = shape.nearest((is_frame | shape.with_tag("main"))[None])[0]
+    in_frame: Flags = is_frame[decisive[shape.box]]
+    return in_frame
 
 
-def _is_frame(layout: Layout, index: int, name: str, in_content: bool) -> bool:
-    box = layout.boxes[index]
-    if box.tag == "nav":
-        return True
-    if _CONSENT_NAME.search(name):
-        opening = layout.runs[box.start : min(box.end, box.start + 3)]
-        if any(_CONSENT_WORDING.search(run.text) for run in opening):
-            return True
-    # An article's own header, footer and asides are part of it, as is a section named "navigation".
-    if in_content or box.tag in ("section", "p", "tr", "td", "th", "h1", "h2", "h3"):
-        return False
-    if box.tag in _FRAME_TAGS:
-        is_credit = layout.boxes[box.parent].tag in ("blockquote", "section", "li", "figure")
-        return not is_credit and not _NOTE_NAME.search(name)
-    return _FRAME_NAME.search(name) is not None
+def _kind(tag: str, name: str) -> int:
+    about_consent = "cookie" in name or "consent" in name or "gdpr" in name
+    if tag in _FRAME_TAGS:
+        is_marked = tag == "nav" or not _NOTE_NAME.search(name)
+    else:
+        is_named = not _FRAME_NAMES.isdisjoint(name.split())
+        is_banner = about_consent and _BANNER_NAME.search(name) is not None
+        is_marked = (is_named or is_banner) and tag not in _NEVER_FRAME_TAGS
+    return _MARKED * is_marked + _ABOUT_CONSENT * (about_consent and tag != "main")

@@ -18,6 +18,10 @@ class Head:
     title: str
     social_title: str
     site_name: str
+    kind: str
+    """The Open Graph type."""
+    linked_data: str
+    """The JSON-LD blocks, unparsed, with a NUL after each."""
     refresh: str | None
     """Where a meta refresh sends the reader within a few seconds."""
     metadata: dict[str, str]
@@ -52,6 +56,10 @@ def read_head(tree: LexborHTMLParser, base_url: str) -> Head:
         title="" if title is None else one_line(title.text())[:_MAX_VALUE_CHARS],
         social_title=declared("og:title"),
         site_name=declared("og:site_name"),
+        kind=declared("og:type"),
+        linked_data="".join(
+            f"{node.text()}\0" for node in tree.tags("script") if "ld+" in attribute(node, "type")
+        ),
         refresh=_refresh_target(meta.get("refresh", ""), base_url),
         metadata={key: value for key, value in metadata.items() if value},
     )

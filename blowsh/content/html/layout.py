@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 
 from selectolax.lexbor import LexborNode
 
@@ -21,7 +22,12 @@ _TEXTLESS_TAGS = frozenset(
     {"-comment", "audio", "canvas", "head", "script", "select", "style", "svg", "video"}
     | {"annotation", "annotation-xml", "object", "textarea"}
 )
-_CONTROL_TAGS = frozenset({"button", "label"})
+_INLINE, _BOX, _LINK, _CONTROL, _CHILDLESS, _CODE_LINE = range(6)
+_KINDS = MappingProxyType(
+    dict.fromkeys(_BOX_TAGS, _BOX)
+    | dict.fromkeys((*_TEXTLESS_TAGS, "br", "img"), _CHILDLESS)
+    | {"a": _LINK, "button": _CONTROL, "label": _CONTROL}
+)
 _LINE_BREAK = "\0"
 """Stands for `<br>` until white space has been collapsed. The parser lets no NUL through."""
 
@@ -47,6 +53,8 @@ class Run:
     nodes: list[LexborNode]
     link_chars: int
     control_chars: int
+    pictures: int
+    """How many images have come since the run before."""
 
 
 @dataclass(slots=True)
@@ -69,44 +77,46 @@ def _walk(root: LexborNode, layout: Layout) -> None:
     boxes, runs = layout.boxes, layout.runs
     pieces: list[str] = []
     nodes: list[LexborNode] = []
-    link_chars = control_chars = open_links = open_controls = 0
-    open_pres = int(root.tag == "pre")
+    link_chars = control_chars = pictures = open_links = open_controls = 0
+    in_pre, kind_of = root.tag == "pre", dict(_KINDS).get
     box = len(boxes)
     boxes.append(Box(root, root.tag or "", -1, len(runs)))
 
     def end_run() -> None:
-        nonlocal nodes, link_chars, control_chars
-        if nodes and (text := _join(pieces, exact=open_pres > 0)):
-            size = len(text)
-            runs.append(Run(text, box, nodes, min(link_chars, size), min(control_chars, size)))
+        nonlocal nodes, link_chars, control_chars, pictures
+        if nodes and (text := _join(pieces, exact=in_pre)):
+            runs.append(Run(text, box, nodes, link_chars, control_chars, pictures))
+            pictures = 0
         pieces.clear()
         nodes = []
         link_chars = control_chars = 0
 
-    open_elements: list[tuple[LexborNode, str, bool]] = []
+    open_elements: list[tuple[LexborNode, int]] = []
     node = root.first_child
-    while node is not None or open_elements:
+    while True:
         if node is None:
-            element, tag, is_box = open_elements.pop()
-            if is_box:
-                if pieces:
+            if not open_elements:
+                break
+            element, kind = open_elements.pop()
+            if kind == _BOX:
+                if nodes:
                     end_run()
-                open_pres -= tag == "pre"
-                boxes[box].end = len(runs)
-                box = boxes[box].parent
-            elif tag == "a":
+                elif pieces:
+                    pieces.clear()
+                closed = boxes[box]
+                closed.end, box = len(runs), closed.parent
+                in_pre = False
+            elif kind == _LINK:
                 open_links -= 1
-            elif tag in _CONTROL_TAGS:
+            elif kind == _CONTROL:
                 open_controls -= 1
-                pieces.append("" if open_pres else " ")
-            elif tag in _BOX_TAGS and pieces and not pieces[-1].endswith("\n"):
+                pieces.append("" if in_pre else " ")
+            elif kind == _CODE_LINE and pieces and not pieces[-1].endswith("\n"):
                 pieces.append("\n")
             node = element.next
             continue
 
-        tag = node.tag or ""
-        if tag == "-text":
-            content = node.text_content or ""
+        if (content := node.text_content) is not None:
             if not content.isspace():
                 pieces.append(content)
                 nodes.append(node)
@@ -114,30 +124,39 @@ def _walk(root: LexborNode, layout: Layout) -> None:
                     link_chars += len(content.strip())
                 if open_controls:
                     control_chars += len(content.strip())
-            elif pieces or open_pres:
+            elif pieces or in_pre:
                 pieces.append(content)
-        elif tag == "br":
-            pieces.append(_LINE_BREAK)
-        elif tag not in _TEXTLESS_TAGS:
-            is_box = tag in _BOX_TAGS and not open_pres
-            if is_box:
-                if pieces:
+            node = node.next
+            continue
+
+        tag = node.tag or ""
+        kind = kind_of(tag, _INLINE)
+        if kind == _BOX:
+            if in_pre:
+                kind = _CODE_LINE
+            else:
+                if nodes:
                     end_run()
+                elif pieces:
+                    pieces.clear()
                 boxes.append(Box(node, tag, box, len(runs)))
                 box = len(boxes) - 1
-                open_pres += tag == "pre"
-            elif tag == "a":
-                # An anchor with no target is ordinary text.
-                if "href" in node.attrs:
-                    open_links += 1
-                else:
-                    tag = "span"
-            elif tag in _CONTROL_TAGS:
-                open_controls += 1
-            open_elements.append((node, tag, is_box))
-            node = node.first_child
+                in_pre = tag == "pre"
+        elif kind == _LINK:
+            if "href" in node.attrs:
+                open_links += 1
+            else:
+                kind = _INLINE
+        elif kind == _CHILDLESS:
+            if tag == "br":
+                pieces.append(_LINE_BREAK)
+            pictures += tag == "img"
+            node = node.next
             continue
-        node = node.next
+        elif kind == _CONTROL:
+            open_controls += 1
+        open_elements.append((node, kind))
+        node = node.first_child
     end_run()
     boxes[box].end = len(runs)
 

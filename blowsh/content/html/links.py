@@ -24,15 +24,15 @@ def absolute(reference: str, base_url: str) -> str | None:
 
 
 def find_base_url(tree: LexborHTMLParser, url: str) -> str:
-    base = tree.css_first("base[href]")
+    base = next((node for node in tree.tags("base") if "href" in node.attrs), None)
     return url if base is None else absolute(attribute(base, "href"), url) or url
 
 
 def find_links(tree: LexborHTMLParser, base_url: str) -> tuple[Link, ...]:
     origin = _origin(base_url)
     texts: dict[str, str] = {}
-    for node in tree.css("a[href], area[href]"):
-        href = attribute(node, "href")
+    for node in (*tree.tags("a"), *tree.tags("area")):
+        href = (node.attrs.get("href") or "").strip()
         if href in ("", "#"):
             continue
         # Most links need none of `urljoin`, which costs more than the rest of this loop.
@@ -62,6 +62,9 @@ def _origin(url: str) -> str:
 
 def _link_text(link: LexborNode) -> str:
     text = one_line(link.text())
+    is_lone_text = (child := link.first_child) is not None and child.is_text_node and not child.next
+    if is_lone_text and text:
+        return text
     if len(text) > 20 and link.css_first("div, p, br, h2, h3, h4, style, noscript") is not None:
         link = link.clone()
         link.strip_tags(["style", "script", "noscript"])

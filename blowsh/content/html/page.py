@@ -4,11 +4,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form, Obstacle
 from blowsh.content.html.challenges import find_challenge, may_be_wall
-from blowsh.content.html.head import read_head
+from blowsh.content.html.embedded import MIN_EMBEDDED_CHARS, embedded_html
+from blowsh.content.html.head import Head, read_head
 from blowsh.content.html.layout import Layout, lay_out
 from blowsh.content.html.links import find_anchors, find_base_url, find_links
 from blowsh.content.html.main_content import choose_runs
-from blowsh.content.html.plain import plain_blocks
+from blowsh.content.html.plain import plain_blocks, plain_text
 from blowsh.content.html.pruning import prune
 from blowsh.content.html.selection import not_found, select
 from blowsh.content.html.shells import find_shell, loading_warning, may_be_shell
@@ -19,6 +20,7 @@ from blowsh.content.html.visibility import remove_invisible
 from blowsh.content.markdown.convert import to_blocks
 
 _MAX_REDIRECT_STUB_CHARS = 400
+_MAX_TEASER_CHARS = 1000
 
 
 def read_html(html: str, *, url: str, form: Form, selector: str | None, rendered: bool) -> Document:
@@ -31,8 +33,7 @@ def read_html(html: str, *, url: str, form: Form, selector: str | None, rendered
     roots = visible_roots(tree, rendered=rendered)
     layout = lay_out(roots)
     title = find_title(head, layout)
-    text_blocks = plain_blocks(layout)
-    page_text = BLOCK_SEPARATOR.join(block.text for block in text_blocks)
+    page_text = plain_text(layout)
 
     metadata = dict(head.metadata)
     obstacle = _find_obstacle(html, layout, head.title, page_text, rendered)
@@ -43,6 +44,7 @@ def read_html(html: str, *, url: str, form: Form, selector: str | None, rendered
         obstacle = None
     warning = None if obstacle else loading_warning(layout)
 
+    notices: tuple[str, ...] = ()
     if selector:
         # A fresh tree, because the selector may ask for something hidden.
         matches = select(parse(html, rendered=rendered), selector)
@@ -52,10 +54,17 @@ def read_html(html: str, *, url: str, form: Form, selector: str | None, rendered
     elif form == "html":
         blocks = [source_block(html, rendered=rendered)] if html.strip() else []
     elif form == "plain":
-        blocks = text_blocks
+        blocks = plain_blocks(layout)
     else:
-        prune(layout, choose_runs(layout, title.heading))
-        blocks = put_title_first(to_blocks(roots, base_url), title.text)
+        choice = choose_runs(layout, head, title.heading)
+        prune(layout, choice.keep)
+        blocks, notices = to_blocks(roots, base_url), choice.notices
+        may_lack_text = not rendered and not is_challenge
+        if may_lack_text and (more := _embedded(html, head, [] if obstacle else blocks, base_url)):
+            blocks, obstacle, warning = more if obstacle else [*blocks, *more], None, None
+            page_text = BLOCK_SEPARATOR.join([page_text, *(block.text for block in more)])
+            notices = ("the text comes from data embedded in the page; tier=2 renders it instead",)
+        blocks = put_title_first(blocks, title.text)
 
     return Document(
         title=title.text,
@@ -67,6 +76,7 @@ def read_html(html: str, *, url: str, form: Form, selector: str | None, rendered
         metadata=metadata,
         obstacle=obstacle,
         warnings=(warning,) if warning else (),
+        notices=notices,
     )
 
 
@@ -75,6 +85,20 @@ def visible_roots(tree: LexborHTMLParser, *, rendered: bool) -> list[LexborNode]
     roots = [] if tree.body is None else [tree.body]
     remove_invisible(roots, rendered=rendered)
     return roots
+
+
+def _embedded(html: str, head: Head, shown: list[Block], base_url: str) -> list[Block]:
+    """The text in the page's data, if that is far more than the page shows."""
+    shown_chars = sum(len(block.text) for block in shown)
+    if shown_chars > _MAX_TEASER_CHARS or not (head.linked_data or "__NEXT_DATA__" in html):
+        return []
+    markup = embedded_html(parse(html, rendered=False))
+    roots = visible_roots(parse(markup, rendered=False), rendered=False)
+    blocks = to_blocks(roots, base_url)
+    if sum(len(block.text) for block in blocks) < max(MIN_EMBEDDED_CHARS, 2 * shown_chars):
+        return []
+    known = {block.text for block in shown}
+    return [block for block in blocks if block.text not in known]
 
 
 def _find_obstacle(

@@ -1,20 +1,20 @@
 """Visible text as blocks with no markup: a line for each list item or row, a tab between cells."""
 
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from blowsh.content.document import Block
+from blowsh.content.document import BLOCK_SEPARATOR, Block
 from blowsh.content.html.layout import HEADING_LEVELS, Layout
 from blowsh.content.html.tree import attribute, one_line
 
 PERMALINK_MARKS = "¶§🔗 "
 _GROUP_TAGS = frozenset({"ul", "ol", "dl", "menu", "table"})
 _STANDALONE_TAGS = frozenset({*HEADING_LEVELS, "pre"})
+_PLACING_TAGS = _GROUP_TAGS | _STANDALONE_TAGS | {"td", "th"}
 _MAX_CELL_RUNS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class _Place:
+class _Place(NamedTuple):
     """The enclosing boxes that decide how a run joins its neighbour; -1 where there is none."""
 
     group: int = -1
@@ -24,6 +24,15 @@ class _Place:
 
 
 def plain_blocks(layout: Layout) -> list[Block]:
+    return [_block(layout, standalone, text) for standalone, text in _paragraphs(layout)]
+
+
+def plain_text(layout: Layout) -> str:
+    return BLOCK_SEPARATOR.join([text.rstrip(PERMALINK_MARKS) for _, text in _paragraphs(layout)])
+
+
+def _paragraphs(layout: Layout) -> list[tuple[int, str]]:
+    """Each with the heading or `pre` that it is, or -1."""
     places = _places(layout)
     groups: list[tuple[int, list[str]]] = []
     previous = _Place()
@@ -38,7 +47,7 @@ def plain_blocks(layout: Layout) -> list[Block]:
         else:
             groups[-1][1].extend(("\n", "\t" * place.column, run.text))
         previous = place
-    return [_block(layout, places[box].standalone, "".join(parts)) for box, parts in groups]
+    return [(places[box].standalone, "".join(parts)) for box, parts in groups]
 
 
 def _places(layout: Layout) -> list[_Place]:
@@ -47,7 +56,7 @@ def _places(layout: Layout) -> list[_Place]:
     cells_in_row: Counter[int] = Counter()
     for index, box in enumerate(layout.boxes):
         place = places[box.parent] if box.parent >= 0 else outside
-        if place.standalone >= 0:
+        if box.tag not in _PLACING_TAGS or place.standalone >= 0:
             pass
         elif box.tag in _STANDALONE_TAGS:
             place = _Place(standalone=index)

@@ -1,9 +1,12 @@
 """What a box's tag, class, id and ARIA role say about its purpose."""
 
 import re
+from collections.abc import Iterable
 from types import MappingProxyType
 
-from blowsh.content.html.layout import Layout
+import numpy as np
+
+from blowsh.content.html.words import Ints, Words
 
 # Tags are written in angle brackets; the rest are words of class names, ids and roles.
 _VOCABULARY = {
@@ -39,39 +42,22 @@ _VOCABULARY = {
     "list": "<ul> <ol> <dl>",
 }
 ROLES = tuple(_VOCABULARY)
-_ROLE_OF_WORD = MappingProxyType(
-    {word: index for index, words in enumerate(_VOCABULARY.values()) for word in words.split()}
+_BIT_OF_WORD = MappingProxyType(
+    {word: 1 << bit for bit, words in enumerate(_VOCABULARY.values()) for word in words.split()}
 )
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_HUMP = re.compile(r"[A-Z](?<=[a-z].)")
 # These classes describe a post's subject or the page's state, not the element's purpose.
-_INCIDENTAL_CLASS = re.compile(r"(?<!\S)(?:tag|category|has|no|with|is|text)-\S+|\S*[:\[]\S*")
+_INCIDENTAL_CLASS = re.compile(
+    r" (?:(?:tag|category|has|no|with|is|text|elementor)-|[\w-]*+[:\[])[^ \0]*"
+)
 
 
-def box_names(layout: Layout) -> list[str]:
-    """Each box's class, id, role and microdata property, as one string."""
-    names = []
-    for box in layout.boxes:
-        if box.start == box.end or box.parent < 0:
-            names.append("")
-            continue
-        attributes = box.node.attributes
-        name = attributes.get("class") or ""
-        for key in ("id", "role", "itemprop"):
-            if key in attributes:
-                name = f"{name} {attributes[key]}"
-        names.append(name)
-    return names
+def style_words(styles: Iterable[tuple[str, str]]) -> Words:
+    """The words of each (tag, name) pair."""
+    joined = Words.join([f"<{tag}> {name[:300]}" for tag, name in styles])
+    return Words(_HUMP.sub(lambda hump: " " + hump[0], _INCIDENTAL_CLASS.sub(" ", joined)))
 
 
-def box_roles(layout: Layout, names: list[str]) -> list[frozenset[int]]:
-    """Each box's own roles, as indices into `ROLES`."""
-    known: dict[tuple[str, str], frozenset[int]] = {}
-    roles = []
-    for box, name in zip(layout.boxes, names, strict=True):
-        found = known.get((box.tag, name))
-        if found is None:
-            words = [f"<{box.tag}>", *_WORD.findall(_INCIDENTAL_CLASS.sub("", name[:500]))]
-            indices = map(_ROLE_OF_WORD.get, map(str.lower, words))
-            found = known[box.tag, name] = frozenset(i for i in indices if i is not None)
-        roles.append(found)
-    return roles
+def role_bits(words: Words) -> Ints:
+    """For each style, a bit for each of `ROLES` that it has."""
+    return np.bitwise_or.reduceat(words.look_up(_BIT_OF_WORD), words.starts)

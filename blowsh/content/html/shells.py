@@ -56,8 +56,7 @@ def own_runs(layout: Layout) -> list[Run]:
 
 def may_be_shell(layout: Layout) -> bool:
     """A quick test that most pages fail, which spares them the closer look."""
-    long_runs = (run for run in layout.runs if len(run.text) - run.link_chars > 150)
-    if sum(len(run.text) for run in long_runs) > 10 * MAX_SHELL_CHARS:
+    if _long_chars(layout) > 10 * MAX_SHELL_CHARS:
         return False
     return _count_chars(own_runs(layout)) <= MAX_SHELL_CHARS
 
@@ -75,8 +74,9 @@ def find_shell(tree: LexborHTMLParser, layout: Layout, *, rendered: bool) -> Obs
 
 def loading_warning(layout: Layout) -> str | None:
     """A caution for a page that has real text, yet shows that much is still to come."""
-    placeholders = sum(is_loading(run.text) for run in layout.runs if len(run.text) < 60)
-    if not placeholders:
+    if _long_chars(layout) > 30 * MAX_SHELL_CHARS:
+        return None
+    if not any(is_loading(run.text) for run in layout.runs if len(run.text) < 60):
         return None
     runs = own_runs(layout)
     placeholders = sum(is_loading(run.text) for run in runs)
@@ -84,6 +84,10 @@ def loading_warning(layout: Layout) -> str | None:
     if placeholders and chars < (3000 if placeholders >= _MIN_PLACEHOLDERS_TO_WARN else 1000):
         return "part of the page was still loading, so content may be missing"
     return None
+
+
+def _long_chars(layout: Layout) -> int:
+    return sum([size for run in layout.runs if (size := len(run.text)) - run.link_chars > 150])
 
 
 def _count_chars(runs: list[Run]) -> int:

@@ -30,9 +30,7 @@ def find_title(head: Head, layout: Layout) -> Title:
     wanted = [set(_words(text)) for text in (max(parts, key=len), parts[0], head.social_title)]
     every_word = set(_words(declared))
     best, best_score = Title(declared), 0.0
-    for box in layout.boxes:
-        if box.tag not in ("h1", "h2") or box.start == box.end:
-            continue
+    for box in [box for box in layout.boxes if box.tag in ("h1", "h2") and box.start < box.end]:
         runs = layout.runs[box.start : min(box.end, box.start + 5)]
         text = one_line(" ".join(run.text for run in runs)).rstrip(PERMALINK_MARKS)
         text = text if text.endswith(("C#", "F#")) else text.rstrip("# ")
@@ -80,8 +78,11 @@ def _words(text: str) -> list[str]:
 def _without_site_name(title: str, site_name: str) -> str:
     if not site_name:
         return title
-    name, separator = re.escape(site_name), _SEPARATOR.pattern
-    return re.sub(f"{separator}{name}$|^{name}{separator}", "", title, flags=re.IGNORECASE)
+    for separator in _SEPARATOR.finditer(title):
+        before, after = title[: separator.start()], title[separator.end() :]
+        if site_name.lower() in (before.lower(), after.lower()):
+            return before if after.lower() == site_name.lower() else after
+    return title
 
 
 def _is_site_name(heading: Box, text: str, title_parts: list[str], site_name: str) -> bool:

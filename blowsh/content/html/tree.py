@@ -26,7 +26,7 @@ def attribute(node: LexborNode, name: str) -> str:
 
 
 def one_line(text: str) -> str:
-    if not text.isascii():
+    if not text.isascii() and not text.isprintable():
         text = _ZERO_WIDTH.sub("", text)
     return " ".join(text.split())
 
@@ -52,9 +52,9 @@ def outermost(nodes: Iterable[LexborNode]) -> list[LexborNode]:
 
 def _open_noscript_content(tree: LexborHTMLParser) -> None:
     """Some sites serve their whole content to script-less readers in a `<noscript>`."""
-    for node in tree.css("body noscript"):
+    for node in tree.tags("noscript"):
         markup = node.text()
-        if len(markup) < _MIN_FALLBACK_CHARS:
+        if len(markup) < _MIN_FALLBACK_CHARS or (node.parent and node.parent.tag == "head"):
             continue
         content = _element_holding(tree, markup)
         content.strip_tags(["style", "script", "iframe"])

@@ -13,8 +13,8 @@ HIDDEN_MARK = "data-blowsh-hidden"
 
 _MIN_AWAITED_CHARS = 200
 _NEVER_SHOWN = (
-    "script:not([type^='math/']), style, noscript, template, title, iframe, noembed, noframes,"
-    " datalist"
+    *("script", "style", "noscript", "template", "title", "iframe", "noembed", "noframes"),
+    "datalist",
 )
 _MAYBE_HIDDEN = (
     f"[hidden], [{HIDDEN_MARK}], [style], dialog, [class*=hid], [class*=d-none], [class*=-only],"
@@ -45,8 +45,9 @@ _STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 def remove_invisible(roots: Sequence[LexborNode], *, rendered: bool) -> None:
     """Remove the invisible nodes below `roots`. The roots themselves count as visible."""
     for root in roots:
-        for node in root.css(_NEVER_SHOWN):
-            if node.mem_id != root.mem_id:
+        for node in _never_shown(root):
+            is_formula = node.tag == "script" and attribute(node, "type").startswith("math/")
+            if node.mem_id != root.mem_id and not is_formula:
                 node.decompose(recursive=False)
         hidden = _hidden_below(root, rendered)
         if not rendered and root.tag == "body" and (awaited := _awaited(root, outermost(hidden))):
@@ -54,6 +55,12 @@ def remove_invisible(roots: Sequence[LexborNode], *, rendered: bool) -> None:
             hidden += _placeholders(root)
         for node in hidden:
             node.decompose(recursive=False)
+
+
+def _never_shown(root: LexborNode) -> list[LexborNode]:
+    if root.tag == "body":  # Searching the document by tag is several times quicker.
+        return [node for tag in _NEVER_SHOWN for node in root.parser.tags(tag)]
+    return root.css(", ".join(_NEVER_SHOWN))
 
 
 def _placeholders(body: LexborNode) -> list[LexborNode]:

@@ -16,7 +16,10 @@ CODE_FURNITURE = frozenset({
 """Classes of line numbers and buttons, within code or beside it."""
 
 _FURNITURE_WITHIN = CODE_FURNITURE | {"gutter", "headerlink", "line-number", "ln", "tooltip"}
-_LINES = frozenset({"line", "code-line", "token-line", "cm-line", "ec-line", "highlight-line"})
+_LINES = frozenset({
+    "line", "code-line", "token-line", "cm-line", "ec-line", "highlight-line",
+    "gatsby-highlight-code-line",
+})  # fmt: skip
 _NAME = r"([a-zA-Z][\w+#.-]{0,29})"
 _LANGUAGE_NAME = re.compile(_NAME)
 _LANGUAGE_CLASS = re.compile(

@@ -86,10 +86,9 @@ class _Walker:
                 leave()
                 continue
             following = node.next if pending else None
-            tag = node.tag or ""
-            if tag == TEXT:
-                add_text(node.text_content or " ")
-            elif on_exit := self._enter(node, tag):
+            if (text := node.text_content) is not None:
+                add_text(text or " ")
+            elif on_exit := self._enter(node, node.tag or ""):
                 pending.append((following, on_exit))
                 following = node.first_child
             node = following
@@ -101,7 +100,7 @@ class _Walker:
             return None
         attributes = node.attributes if node.is_element_node else {}
         is_block = tag in BLOCKS
-        if is_block:
+        if is_block and (self._level or self._run.has_content):
             self._start_block(tag)
         if attributes:
             if name := attributes.get("id") or (tag == "a" and attributes.get("name")):
@@ -134,7 +133,7 @@ class _Walker:
     def _leave_block(self) -> None:
         if self._level:
             self._run.add_text(" ")
-        else:
+        elif self._run.has_content:
             self._end_block()
 
     def _end_block(self) -> None:
@@ -154,6 +153,8 @@ class _Walker:
         self._run.in_heading = bool(level)
 
     def _enter_block(self, node: LexborNode, tag: str, attributes: Attributes) -> _Exit:
+        if tag in ("div", "p"):
+            return self._leave_block
         if tag in HEADINGS and not self._in_cell:
             self._set_level(int(tag[1]))
             return self._leave_heading

@@ -24,7 +24,7 @@ _INVISIBLE = re.compile("[\u200b\u2060\ufeff\u00ad]+|(?<![^ -~])[\u200c\u200d]+"
 
 def visible(text: str) -> str:
     """`text` without zero-width padding."""
-    return text if text.isascii() else _INVISIBLE.sub("", text)
+    return text if text.isascii() or text.isprintable() else _INVISIBLE.sub("", text)
 
 
 def one_line(text: str) -> str:

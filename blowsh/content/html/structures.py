@@ -1,0 +1,72 @@
+"""What the model cannot see: that code, tables and lists are wholes, and what headings lead to."""
+
+import numpy as np
+
+from blowsh.content.html.layout import HEADING_LEVELS, Box, Layout
+from blowsh.content.html.shape import Flags, Shape
+
+_INTRODUCING_TAGS = (*HEADING_LEVELS, "dt", "summary")
+_PROSE_TAGS = ("p", "dt", "dd", "li", "td", "th", *HEADING_LEVELS)
+_BODY_SHARE = 0.9
+_MIN_MANUAL_CODE_BLOCKS = 2
+_MAX_WHOLE_LIST_RUNS = 50
+
+
+def complete_structures(shape: Shape, in_frame: Flags, keep: Flags) -> None:
+    """Keep tables and lists whole, and the code and headings that lie within the kept text."""
+    boxes = shape.layout.boxes
+    chars, kept = shape.totals(np.array([shape.size, shape.size * keep]))
+    holders = [boxes[index] for index in np.flatnonzero(kept >= _BODY_SHARE * kept[0]).tolist()]
+    body = holders[-1]
+    inside = (shape.start >= body.start) & (shape.end <= body.end)
+
+    # In a manual every short line counts, so gaps in the kept text are filled.
+    if keep.any() and (shape.with_tag("pre", "dt") & inside).sum() >= _MIN_MANUAL_CODE_BLOCKS:
+        # Documentation generators wrap the text in a <section> that opens with its title.
+        sections = (box for box in holders if box.tag == "section")
+        body = next((box for box in sections if tag_at(shape.layout, box.start) == "h1"), body)
+        _fill_manual(shape, body, in_frame, keep)
+
+    is_mostly_kept_list = shape.with_tag("ul", "ol") & (kept >= 0.7 * chars)
+    candidates = (shape.with_tag("pre", "table") | is_mostly_kept_list) & (kept < chars)
+    for index in np.flatnonzero(candidates).tolist():
+        box = boxes[index]
+        in_body = body.start <= box.start and box.end <= body.end and not in_frame[box.start]
+        if box.tag == "pre":
+            is_wanted = in_body
+        elif box.tag == "table":
+            is_likely = kept[index] * 3 >= chars[index]
+            is_wanted = (is_likely or (in_body and _has_header(box))) and _is_data_table(box)
+        else:
+            is_wanted = box.end - box.start <= _MAX_WHOLE_LIST_RUNS
+        if is_wanted:
+            keep[box.start : box.end] = True
+
+    for index in np.flatnonzero(shape.with_tag(*_INTRODUCING_TAGS))[::-1].tolist():
+        box = boxes[index]
+        if box.end < len(keep) and keep[box.end] and not in_frame[box.start]:
+            keep[box.start : box.end] = True
+
+
+def tag_at(layout: Layout, run: int) -> str:
+    return layout.boxes[layout.runs[run].box].tag
+
+
+def _fill_manual(shape: Shape, body: Box, in_frame: Flags, keep: Flags) -> None:
+    span = slice(body.start, body.end)
+    if body.tag not in ("section", "article"):
+        kept_at = body.start + np.flatnonzero(keep[span])
+        span = slice(kept_at[0], kept_at[-1])
+    is_prose = shape.with_tag(*_PROSE_TAGS)[shape.box] & (shape.control * 2 < shape.size)
+    keep[span] |= (is_prose & ~in_frame)[span]
+
+
+def _has_header(table: Box) -> bool:
+    return table.node.css_first("th") is not None
+
+
+def _is_data_table(table: Box) -> bool:
+    signs_of_layout = "td table, td form, td h1, td h2"
+    if table.node.css_first("thead") is None:
+        signs_of_layout += ", td div div"
+    return table.node.css_first(signs_of_layout) is None
