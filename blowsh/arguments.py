@@ -42,8 +42,10 @@ class Arguments(BaseModel):
     def input_schema(cls) -> Schema:
         """JSON Schema in the subset that every client accepts."""
         full = cls.model_json_schema()
-        properties = {name: _portable(schema) for name, schema in full["properties"].items()}
-        return {"type": "object", "properties": properties, "required": full.get("required", [])}
+        required = full.get("required", [])
+        names = sorted(full["properties"], key=lambda name: name not in required)
+        properties = {name: _portable(full["properties"][name]) for name in names}
+        return {"type": "object", "properties": properties, "required": required}
 
 
 def _portable(schema: Schema) -> Schema:

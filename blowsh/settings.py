@@ -17,6 +17,11 @@ from blowsh.errors import SettingsError
 
 MIB = 1024 * 1024
 MAX_WINDOW_CHARS = 2_000_000
+_CORE_TOOLS = ("fetch_web", "fetch_web_batch", "extract_links", "search_web", "crawl_web")
+TOOL_NAMES = (
+    *_CORE_TOOLS,
+    *("screenshot", "execute_js", "extract_data", "read_feed", "convert_document", "search_local"),
+)
 _PROXY_SCHEMES = ("http", "socks", "socks5", "socks5h")
 
 
@@ -75,6 +80,20 @@ def _user_path(path: Path) -> Path:
         raise ValueError(f"there is no home folder {path.parts[0]}") from None
 
 
+def _folder(path: Path) -> Path:
+    if not path.is_dir():
+        raise ValueError(f"{path} is not a folder")
+    return path
+
+
+def _tool_names(given: tuple[str, ...]) -> tuple[str, ...]:
+    groups = {"all": TOOL_NAMES, "core": _CORE_TOOLS}
+    names = [name for word in given for name in groups.get(word.lower(), [word.lower()])]
+    if unknown := [name for name in names if name not in TOOL_NAMES]:
+        raise ValueError(f"no tool {unknown[0]!r}; use all, core or {', '.join(TOOL_NAMES)}")
+    return tuple(names) or TOOL_NAMES
+
+
 def _cookies_file(path: Path) -> Path:
     read_cookies(path)
     return path
@@ -125,6 +144,10 @@ class Settings(BaseSettings):
     blowsh_max_bytes: int = Field(50 * MIB, ge=1)
     blowsh_max_chars: int = Field(20_000, ge=100, le=MAX_WINDOW_CHARS)
     blowsh_data_dir: UserPath = Field(default_factory=lambda: platformdirs.user_data_path("blowsh"))
+    blowsh_store: bool = True
+    blowsh_store_max_mb: int = Field(256, ge=1)
+    blowsh_files_dir: Annotated[UserPath, AfterValidator(_folder)] | None = None
+    blowsh_tools: Annotated[Words, AfterValidator(_tool_names)] = TOOL_NAMES
 
     blowsh_crawl_delay_ms: int = Field(200, ge=0)
     blowsh_user_agent: Annotated[str, AfterValidator(_header_value)] | None = None
@@ -150,6 +173,12 @@ class Settings(BaseSettings):
     blowsh_hackernews_origin: Origin = "https://hn.algolia.com"
     blowsh_wikipedia_origin: Origin = "https://en.wikipedia.org"
     blowsh_wayback_origin: Origin | None = None
+
+    def size_cap(self, *, is_pdf: bool) -> tuple[str, int]:
+        """The setting that limits a body, and its value."""
+        if is_pdf:
+            return "PDF_MAX_BYTES", self.pdf_max_bytes
+        return "BLOWSH_MAX_BYTES", self.blowsh_max_bytes
 
 
 def load_settings(env_file: Path | None = None) -> Settings:

@@ -79,3 +79,14 @@ async def test_a_slow_call_reports_progress(agent, site):
     arguments = {"url": site.route("/", after_progress)}
     result = await agent.client.call_tool("fetch_web", arguments, progress_callback=note)
     assert not result.is_error
+
+
+@pytest.mark.parametrize(
+    ("chosen", "count", "limit"), [("all", 11, 12_000), ("core", 5, 7000), ("read_feed", 1, 1000)]
+)
+async def test_the_list_of_tools_is_small(tmp_path, chosen, count, limit):
+    async with connect(tmp_path, BLOWSH_TOOLS=chosen) as agent:
+        listing = await agent.client.list_tools()
+        is_offered = "no tool" not in (await agent.call("screenshot")).text
+    assert (len(listing.tools), is_offered) == (count, chosen == "all")
+    assert len(listing.model_dump_json(by_alias=True, exclude_none=True)) <= limit

@@ -10,6 +10,7 @@ from typing import Any
 
 from blowsh.browser import scripts
 from blowsh.browser.bidi import Bidi, Json
+from blowsh.browser.console import console_line
 from blowsh.browser.faults import BrowserFault, CommandFailed
 from blowsh.browser.processes import Child, Processes
 from blowsh.browser.tab import Tab
@@ -78,20 +79,22 @@ class Firefox:
             await self.bidi.send(
                 "browser.setDownloadBehavior", {"downloadBehavior": {"type": "denied"}}
             )
+        await self.set_cookies(cookies)
+
+    async def set_cookies(self, cookies: list[Cookie], user_context: str = "default") -> None:
+        jar = {"partition": {"type": "storageKey", "userContext": user_context}}
         for cookie in cookies:
             with suppress(CommandFailed):  # One that Firefox rejects must not stop the rest.
-                await self.bidi.send("storage.setCookie", {"cookie": _bidi_cookie(cookie)})
+                await self.bidi.send("storage.setCookie", {"cookie": _bidi_cookie(cookie), **jar})
 
     async def preload(self, script: str) -> None:
         await self.bidi.send(
             "script.addPreloadScript", {"functionDeclaration": scripts.source(script)}
         )
 
-    async def new_tab(self) -> Tab:
-        created = await self.bidi.send(
-            "browsingContext.create", {"type": "tab", "background": True}
-        )
-        return self._tab(created["context"])
+    async def new_tab(self, user_context: str = "default") -> Tab:
+        wanted = {"type": "tab", "background": True, "userContext": user_context}
+        return self._tab((await self.bidi.send("browsingContext.create", wanted))["context"])
 
     def expect_tab(self, url: str) -> asyncio.Future[Tab]:
         """The tab, opened by someone else, that will ask for `url`."""
@@ -148,6 +151,10 @@ class Firefox:
 
     def _on_event(self, event: str, details: Json) -> None:
         context = details.get("context") or ""
+        if event == "log.entryAdded":
+            if speaker := self._tabs.get(details["source"].get("context")):
+                speaker.console.append(console_line(details))
+            return
         if event == "network.beforeRequestSent" and details["isBlocked"]:
             self.in_background(self._pass_or_refuse(self._tabs.get(context), details))
         if event == "browsingContext.contextCreated":

@@ -28,6 +28,12 @@ def find_browsh(settings: Settings) -> Path:
     return found
 
 
+def may_use_browsh(settings: Settings) -> bool:
+    if settings.blowsh_renderer == "firefox":
+        return False
+    return _find(settings.browsh_path, ("browsh",)) is not None
+
+
 def _find(configured: Path | None, names: tuple[str, ...]) -> Path | None:
     candidates = (str(configured),) if configured else names
     return next((Path(path).absolute() for path in map(shutil.which, candidates) if path), None)

@@ -4,12 +4,14 @@ import asyncio
 import shutil
 from contextlib import AsyncExitStack
 from http.cookiejar import Cookie
+from typing import TypeVar
 
 from blowsh.browser.browsh import EXTENSION_PORT, MARIONETTE_PORT, Browsh
 from blowsh.browser.browsh_renderer import BrowshRenderer, stood_in
 from blowsh.browser.confinement import check_confinement
 from blowsh.browser.faults import BrowserFault, BrowshFault, CommandFailed
 from blowsh.browser.firefox import Firefox
+from blowsh.browser.isolation import Look, isolated_tab
 from blowsh.browser.processes import Processes
 from blowsh.browser.profile import write_profile
 from blowsh.browser.programs import find_browsh, find_firefox
@@ -22,6 +24,8 @@ from blowsh.net.dialer import Dialer
 from blowsh.net.egress import EgressProxy
 from blowsh.net.page import Page
 from blowsh.settings import Settings
+
+T = TypeVar("T")
 
 
 class Session:
@@ -54,6 +58,13 @@ class Session:
         except CommandFailed as error:
             raise BrowserFault(f"Firefox failed ({error})") from error
         return stood_in(page, self._why_not_browsh) if self._why_not_browsh else page
+
+    async def inspect(self, request: RenderRequest, look: Look[T]) -> T:
+        try:
+            async with isolated_tab(self._firefox, self._cookies) as tab:
+                return await look(tab, (await self._visit(tab, request)).page)
+        except CommandFailed as error:
+            raise BrowserFault(f"Firefox failed ({error})") from error
 
     async def private_memory(self) -> int:
         return await asyncio.to_thread(self._processes.private_memory)

@@ -1,18 +1,22 @@
 """Starts the browser when it is needed, replaces it when it is worn, stops it when it is idle."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie
+from typing import TypeVar
 
 from blowsh.browser.faults import BrowserFault
+from blowsh.browser.isolation import Look
 from blowsh.browser.request import RenderRequest
 from blowsh.browser.session import Session
 from blowsh.errors import FetchError, brief
 from blowsh.net.dialer import Dialer
 from blowsh.net.page import Page
 from blowsh.settings import MIB, Settings
+
+T = TypeVar("T")
 
 CONCURRENT_RENDERS = 4
 CHECK_EVERY_S = 1.0
@@ -40,11 +44,18 @@ class Supervisor:
         self._lifetime: asyncio.Task[None] | None = None
 
     async def render(self, request: RenderRequest) -> Page:
+        return await self._run(request, lambda session: session.render(request))
+
+    async def inspect(self, request: RenderRequest, look: Look[T]) -> T:
+        """Open the page apart from all others, and let `look` work on it. Needs no Browsh."""
+        return await self._run(request, lambda session: session.inspect(request, look))
+
+    async def _run(self, request: RenderRequest, job: Callable[[Session], Awaitable[T]]) -> T:
         try:
             try:
-                return await self._attempt(request)
+                return await self._attempt(request, job)
             except BrowserFault:
-                return await self._attempt(request)
+                return await self._attempt(request, job)
         except BrowserFault as fault:
             raise FetchError(
                 "browser_failed",
@@ -58,12 +69,12 @@ class Supervisor:
             self._lifetime.cancel()
             await asyncio.wait([self._lifetime])
 
-    async def _attempt(self, request: RenderRequest) -> Page:
+    async def _attempt(self, request: RenderRequest, job: Callable[[Session], Awaitable[T]]) -> T:
         request.deadline.doing = "waiting for the browser"
         async with self._slots, self._lease() as shift:
             request.deadline.doing = f"rendering {brief(request.url)}"
             try:
-                return await shift.session.render(request)
+                return await job(shift.session)
             except BrowserFault:
                 shift.retiring = True
                 raise

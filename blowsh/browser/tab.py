@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import deque
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -12,6 +13,7 @@ from blowsh.browser.faults import CommandFailed
 from blowsh.errors import FetchError
 from blowsh.net.page import Vet
 
+MAX_CONSOLE_LINES = 200
 # What a page may be waiting for before it shows its text. "" is fetch() and XMLHttpRequest.
 _AWAITED_DESTINATIONS = ("", "document", "script", "json", "style", "worker")
 
@@ -42,6 +44,9 @@ class Tab:
         self.context = context
         self.closed = False
         self.intercepted = False
+        self.stuck = False
+        """Set when a caller's script was given up on: it may be running still."""
+        self.console: deque[str] = deque(maxlen=MAX_CONSOLE_LINES)
         self.forget()
 
     def forget(self) -> None:

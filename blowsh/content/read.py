@@ -10,7 +10,16 @@ from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form
 from blowsh.content.sniff import describe_binary, sniff
 from blowsh.errors import FetchError, brief
 
-_FORMAT_NAMES = {"markdown": "Markdown", "json": "JSON", "xml": "XML", "text": "plain text"}
+_DEFAULT_MAX_BYTES = 50 * 2**20
+_FORMAT_NAMES = {
+    "markdown": "Markdown",
+    "json": "JSON",
+    "xml": "XML",
+    "text": "plain text",
+    "csv": "CSV",
+    "pdf": "a PDF file",
+    "office": "an office file",
+}
 _BLOCK_BREAK = re.compile(rf"(?<=[^\n]){BLOCK_SEPARATOR}(?=.)", re.DOTALL)
 
 
@@ -35,17 +44,23 @@ def read(
     form: Form,
     selector: str | None = None,
     rendered: bool = False,
+    max_bytes: int = _DEFAULT_MAX_BYTES,
 ) -> Document:
-    """Read `body`, fetched from `url`. `rendered` says it is a browser's DOM, in UTF-8."""
+    """Read `body`, fetched from `url`. `rendered` says it is a browser's DOM, in UTF-8.
+
+    An archive may expand to `max_bytes`.
+    """
     kind = "html" if rendered else sniff(body, content_type, url)
+    if selector and kind in _FORMAT_NAMES:
+        raise _needs_html(_FORMAT_NAMES[kind])
     if kind == "pdf":
-        if selector:
-            raise _needs_html("a PDF file")
         from blowsh.content.pdf.file import read_pdf
 
         return read_pdf(body)
-    if kind == "zip":
-        raise _unsupported("a zip archive or an office file")
+    if kind == "office":
+        from blowsh.content.office.container import read_office
+
+        return read_office(body, url, max_bytes)
     if kind == "binary":
         raise _unsupported(describe_binary(body, content_type))
 
@@ -54,8 +69,10 @@ def read(
         from blowsh.content.html.page import read_html
 
         return read_html(text, url=url, form=form, selector=selector, rendered=rendered)
-    if selector:
-        raise _needs_html(_FORMAT_NAMES[kind])
+    if kind == "csv" and form == "markdown":
+        from blowsh.content.office.delimited import read_delimited
+
+        return read_delimited(text)
     return _read_markdown(text, url) if kind == "markdown" else _read_verbatim(text)
 
 

@@ -4,7 +4,7 @@ import codecs
 import re
 from typing import Literal
 
-Kind = Literal["html", "markdown", "json", "xml", "text", "pdf", "zip", "binary"]
+Kind = Literal["html", "markdown", "json", "xml", "text", "csv", "pdf", "office", "binary"]
 
 HEAD_BYTES = 4096
 
@@ -21,7 +21,6 @@ _SIGNATURES = tuple(
         (rb"ID3[\x02-\x04]|OggS\x00|fLaC[\x00\x80]|RIFF....WAVE", "an audio file"),
         (rb"\x1f\x8b\x08", "a gzip file"),
         (rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd", "a compressed archive"),
-        (rb"\xd0\xcf\x11\xe0", "a legacy Microsoft Office file"),
         (rb"\x7fELF|\x00asm|MZ.\x00", "a program"),
         (rb"wOF[F2](?:\x00|OTTO)", "a font"),
     )
@@ -43,6 +42,8 @@ _XML_DOCUMENT = re.compile(
 )
 _JSON = re.compile(r'\s*(?:\[\s*)*(?:\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\[\s*(?:"[^"\n]*"|-?[\d.]+)\s*,)')
 _EMPTY_JSON = ("{}", "[]")
+_MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
+_TABULAR_TYPE = re.compile(r"csv$|-separated-values$|ms-excel$|spreadsheetml")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
 
@@ -57,18 +58,17 @@ def sniff(head: bytes, content_type: str, url: str) -> Kind:
     head = head[:HEAD_BYTES]
     if _PDF.match(head) or _PDF_AFTER_JUNK.search(head, 0, 1024):
         return "pdf"
-    if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return "zip"
+    if head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\xd0\xcf\x11\xe0")):
+        return "office"
     if any(signature.match(head) for signature, _ in _SIGNATURES):
         return "binary"
 
     wide = utf16_encoding(head)
     text = head.decode(wide or "utf-8", "replace").lstrip("\ufeff")
     declared = media_type(content_type)
-    is_markdown = declared in ("text/markdown", "text/x-markdown") or (
-        declared in ("text/plain", *_VAGUE_TYPES)
-        and re.split("[?#]", url, maxsplit=1)[0].lower().endswith((".md", ".markdown", ".mdx"))
-    )
+    name = re.split("[?#]", url, maxsplit=1)[0].lower()
+    name = name if declared in ("text/plain", *_VAGUE_TYPES) else ""
+    is_markdown = declared in _MARKDOWN_TYPES or name.endswith((".md", ".markdown", ".mdx"))
     if _HTML_DOCUMENT.match(text):
         return "html"
     # Real pages carry the odd control byte; compressed or packed data has one in ten.
@@ -86,7 +86,9 @@ def sniff(head: bytes, content_type: str, url: str) -> Kind:
         return "xml"
     if not declared.startswith("text/") and _HTML_FRAGMENT.match(text):
         return "html"
-    return "text"
+    # Exports that claim to be Excel's are often CSV.
+    is_tabular = _TABULAR_TYPE.search(declared) or name.endswith((".csv", ".tsv", ".xls", ".xlsx"))
+    return "csv" if is_tabular else "text"
 
 
 def describe_binary(head: bytes, content_type: str) -> str:

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 # Thai, Lao, Myanmar, Khmer and kana; also Hangul, whose particles are written onto their nouns.
-_UNSPACED = f"{_HAN}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7a3"
+UNSPACED = f"{_HAN}\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7a3"
 # `\w` leaves out the vowel signs of Hebrew, Arabic and the Indic scripts.
-_LETTER = rf"(?:[^\W{_UNSPACED}]|[\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff])"
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|{_LETTER}++(?:(?:\.|::){_LETTER}++)*+")
+_LETTER = rf"(?:[^\W{UNSPACED}]|[\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff])"
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|{_LETTER}++(?:(?:\.|::){_LETTER}++)*+")
 _IDEOGRAPH = re.compile(f"[{_HAN}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _CLITIC = re.compile(r"\b(?:ca|wo)n['’]t\b|(?<=\w)(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b", re.I)
@@ -40,6 +40,10 @@ def terms(text: str) -> list[str]:
 def query_terms(text: str) -> list[str]:
     """The terms worth looking for: no stop words and no repeats."""
     return list(dict.fromkeys(_terms(text, query=True)))
+
+
+def is_stop_word(word: str) -> bool:
+    return word in _STOP_SET
 
 
 def is_common(term: str) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
+from blowsh.content.views.fitting import fair_share
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief, unexpected
 from blowsh.fetch.fetching import Fetcher, FetchResult, Prepared
@@ -34,20 +35,10 @@ async def fetch_batch(
 
     outcomes = await asyncio.gather(*map(prepare, options.urls))
     sizes = [o.total_chars for o in outcomes if isinstance(o, Prepared)]
-    limit = options.max_chars or (_fair_share(sizes, shared_chars) if shared_chars else None)
+    limit = options.max_chars or (fair_share(sizes, shared_chars) if shared_chars else None)
     return [
         BatchItem(brief(url, 2000), error=outcome)
         if isinstance(outcome, FetchError)
         else BatchItem(brief(url, 2000), outcome.result(limit))
         for url, outcome in zip(options.urls, outcomes, strict=True)
     ]
-
-
-def _fair_share(sizes: list[int], budget: int) -> int:
-    """The largest limit within the budget: what short pages leave goes to long ones."""
-    for taken, size in enumerate(sorted(sizes)):
-        share = budget // (len(sizes) - taken)
-        if size > share:
-            return share
-        budget -= size
-    return max(sizes, default=budget)

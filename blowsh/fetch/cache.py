@@ -51,6 +51,9 @@ class PageCache:
         if (life := self._life(loaded.fetched_at)) > 0:
             await self._store.set(self._key(load), lambda: self._loaded.dump_python(loaded), life)
 
+    async def clear(self) -> None:
+        await self._store.clear()
+
     async def aclose(self) -> None:
         await self._store.aclose()
 

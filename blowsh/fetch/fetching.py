@@ -11,7 +11,7 @@ from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief
 from blowsh.fetch.ladder import LIVE_SHARE, Ladder, browser_may_cure
 from blowsh.fetch.loading import Load, Loaded
-from blowsh.fetch.options import FetchOptions
+from blowsh.fetch.options import FetchOptions, ViewOptions
 from blowsh.fetch.stitching import stitch
 from blowsh.fetch.workers import Workers
 from blowsh.net import urls
@@ -66,7 +66,9 @@ class Fetcher:
         self._robots = robots
 
     async def prepare(self, options: FetchOptions, deadline: Deadline) -> Prepared:
-        loaded, anchor = await self.load(options, deadline)
+        return await self.view(*await self.load(options, deadline), options)
+
+    async def view(self, loaded: Loaded, anchor: str, options: ViewOptions) -> Prepared:
         view = View(
             anchor=anchor,
             section=options.section,
@@ -80,7 +82,7 @@ class Fetcher:
         blocks, view_notices = await run(narrow, loaded.document, view)
         notices = [*loaded.notices, *view_notices]
         if options.must_contain and blocks[0].startswith("NO-MATCH"):
-            notices += _doubts(loaded, options)
+            notices += _doubts(loaded)
         return Prepared(loaded, blocks, tuple(notices))
 
     async def load(self, options: FetchOptions, deadline: Deadline) -> tuple[Loaded, str]:
@@ -94,15 +96,14 @@ class Fetcher:
             wait_ms=options.wait_ms,
             archive=options.archive,
             robots=self._robots,
+            fresh=options.since_last,
         )
         loaded, anchor = await self._follow_fragment(url, page, deadline)
         if options.stitch:
             loaded = await stitch(
                 loaded, lambda url, by: self._ladder.load(replace(page, url=url), by), deadline
             )
-        notices = list(loaded.notices)
-        if urls.without_fragment(loaded.url) != page.url:
-            notices.insert(0, f"redirected to {brief(loaded.url, 500)}")
+        notices = list(loaded.notices_for(url))
         if options.type == "pdf" and loaded.kind != "pdf":
             notices.append(f"this is {loaded.kind}, not a PDF")
         return replace(loaded, notices=tuple(notices)), anchor
@@ -115,6 +116,8 @@ class Fetcher:
         if not fragment or fragment == "top":
             return await self._ladder.load(page, deadline), ""
         over_http = None
+        if page.form == "accessibility":
+            return await self._ladder.load(replace(page, url=url), deadline), ""
         if page.tier == "1" or page.archive == "only":
             return await self._ladder.load(page, deadline), fragment
         if page.tier == "auto" and not page.wait_ms:
@@ -149,11 +152,11 @@ def _may_be_route(loaded: Loaded, fragment: str) -> bool:
     return bool(loaded.document.obstacle) or not names_a_place(loaded.document, fragment)
 
 
-def _doubts(loaded: Loaded, options: FetchOptions) -> list[str]:
+def _doubts(loaded: Loaded) -> list[str]:
     """Why a text that was not found might still be there."""
     doubts = []
     if loaded.incomplete:
         doubts.append("the page was incomplete, so NO-MATCH is not proof")
-    if "next" in loaded.document.metadata and not options.stitch:
+    if "next" in loaded.document.metadata:
         doubts.append("a next page was not searched; stitch=true includes it")
     return doubts

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from blowsh.browser.faults import NotHtml
-from blowsh.browser.request import RenderRequest
 from blowsh.browser.supervisor import Supervisor
 from blowsh.content.sniff import sniff
 from blowsh.deadline import Deadline
@@ -12,15 +11,16 @@ from blowsh.errors import FetchError, brief
 from blowsh.fetch import failures
 from blowsh.fetch.archive import Archive
 from blowsh.fetch.cache import PageCache, Variant
+from blowsh.fetch.inspection import Inspector
 from blowsh.fetch.loading import Load, Loaded
 from blowsh.fetch.reader import Reader
 from blowsh.fetch.workers import Workers
 from blowsh.net import urls
 from blowsh.net.client import ACCEPT_HTML, ACCEPT_MARKDOWN, HttpClient
-from blowsh.net.dialer import Dialer
 from blowsh.net.page import Page, Vet
 from blowsh.net.robots import Robots
 from blowsh.sharing import SharedWork
+from blowsh.store.pages import Pages, StoredPage
 
 MAX_META_REFRESHES = 5
 # The part of the deadline that the live page gets when the archive may be needed after it.
@@ -42,22 +42,25 @@ def browser_may_cure(error: FetchError, load: Load) -> bool:
 class Ladder:
     def __init__(
         self,
-        dialer: Dialer,
         http: HttpClient,
         browser: Supervisor,
         cache: PageCache,
         workers: Workers,
         robots: Robots,
         archive: Archive,
+        reader: Reader,
+        inspector: Inspector,
+        pages: Pages,
     ) -> None:
+        self._inspector = inspector
+        self._pages = pages
         self._robots = robots
         self._archive = archive
-        self._dialer = dialer
         self._http = http
         self._browser = browser
         self._cache = cache
         self._workers = workers
-        self._reader = Reader(workers)
+        self._reader = reader
         self._loads: SharedWork[Loaded] = SharedWork()
 
     async def load(self, load: Load, deadline: Deadline) -> Loaded:
@@ -82,11 +85,20 @@ class Ladder:
             loaded = await self._live_or_archived(load, deadline)
         else:
             loaded = await self._climb(load, deadline)
+        if any(map(self._http.has_cookies_for, (load.url, loaded.url))):
+            # Without validators a crawl stores none of the page's links either.
+            loaded = replace(loaded, credentialed=True, validators=())
         if loaded.document.obstacle is None:
-            await self._cache.keep_loaded(
-                _as_http_only(load) if loaded.source == "http" else load, loaded
-            )
+            await self._keep(load, loaded)
         return loaded
+
+    async def _keep(self, load: Load, loaded: Loaded) -> None:
+        key = _as_http_only(load) if loaded.source == "http" else load
+        await self._cache.keep_loaded(key, loaded)
+        if not loaded.credentialed:
+            url, host = loaded.url, urls.endpoint(loaded.url)[0]
+            page = StoredPage(url, host, loaded.fetched_at, loaded.document, _takes_markdown(load))
+            await self._pages.keep(page)
 
     async def _live_or_archived(self, load: Load, deadline: Deadline) -> Loaded:
         try:
@@ -114,6 +126,8 @@ class Ladder:
         return loaded
 
     async def _climb(self, load: Load, deadline: Deadline) -> Loaded:
+        if load.form == "accessibility":
+            return await self._inspector.accessibility(load, deadline)
         if load.tier == "1":
             return await self._over_http(load, deadline)
         if _needs_browser(load):
@@ -180,19 +194,7 @@ class Ladder:
     async def _in_browser(self, load: Load, deadline: Deadline) -> Loaded:
         if not load.wait_ms and (cached := await self._cached_render(load)):
             return await self._reader.read(cached, load)
-        # The proxy would refuse it too, but only after a browser had been started for it.
-        await self._dialer.check(*urls.endpoint(load.url), tls=load.url.startswith("https"))
-        if vet := self._vet(load, deadline):
-            await vet(load.url)
-        request = RenderRequest(
-            load.url,
-            deadline,
-            load.selector,
-            load.wait_ms,
-            load.takes_layout,
-            self._reader.is_unfinished,
-            vet,
-        )
+        request = await self._inspector.request(load, deadline)
         try:
             page = await self._browser.render(request)
         except NotHtml as found:

@@ -1,11 +1,13 @@
 """What the ladder is asked for, and what it gives."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from blowsh.content.document import Document, Form
 from blowsh.content.sniff import Kind
-from blowsh.errors import BlowshError
+from blowsh.errors import BlowshError, brief
 from blowsh.fetch.options import ArchiveUse, Tier
+from blowsh.net import urls
 from blowsh.net.page import Source
 
 
@@ -15,7 +17,7 @@ class Load:
 
     url: str
     """Normalised. It has a fragment only when that is a route for the browser."""
-    form: Form = "markdown"
+    form: Form | Literal["accessibility"] = "markdown"
     tier: Tier = "auto"
     selector: str | None = None
     wait_ms: int = 0
@@ -51,8 +53,16 @@ class Loaded:
     kind: Kind = "html"
     incomplete: bool = False
     """Whether some of the page's text is known to be missing, or may be."""
+    still_loading: bool = False
+    credentialed: bool = False
+    """Whether a login may have opened it, so that nothing of it is to be stored for good."""
     scripted: bool = False
     """Whether a browser could show something other than this."""
     validators: tuple[tuple[str, str], ...] = ()
     """The headers with which to ask whether the page has changed."""
     notices: tuple[str, ...] = ()
+
+    def notices_for(self, asked: str) -> tuple[str, ...]:
+        if urls.without_fragment(self.url) == urls.without_fragment(asked):
+            return self.notices
+        return (f"redirected to {brief(self.url, 500)}", *self.notices)

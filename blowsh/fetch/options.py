@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from blowsh.arguments import Arguments
 from blowsh.settings import MAX_WINDOW_CHARS
 
-MAX_LINKS = 100_000
+MAX_LINKS = MAX_FEED_ITEMS = 100_000
 
 Tier = Literal["auto", "1", "2"]
 
@@ -35,10 +35,14 @@ Type = Annotated[
     Field(description="markdown (default): main content. plain, html: the whole page"),
 ]
 ArchiveUse = Literal["off", "auto", "only"]
+Since = Annotated[
+    str | None, Field(max_length=100, description="Such as 2026-03-01, yesterday or 3 days ago")
+]
 
 
-class FetchOptions(Arguments):
-    url: Url
+class ViewOptions(Arguments):
+    """Which part of a document is returned."""
+
     focus: Focus = None
     toc: bool = Field(False, description="Only the headings, with their sizes")
     section: str | None = Field(None, max_length=1000, description="Only this heading's content")
@@ -47,26 +51,41 @@ class FetchOptions(Arguments):
         max_length=1000,
         description="Text or /regex/; answers MATCH with excerpts, or NO-MATCH",
     )
-    type: Type = "markdown"
-    tier: TierOption = "auto"
-    selector: Selector = None
     max_chars: int | None = Field(
         None, ge=100, le=MAX_WINDOW_CHARS, description="Most characters to return; default 20000"
     )
     offset: int = Field(0, ge=0, description="Where to continue a cut reply")
+    links: bool = Field(True, description="false drops link targets; default true")
+    media: bool = Field(True, description="false drops images; default true")
+
+
+class FetchOptions(ViewOptions):
+    url: Url
+    type: Literal["markdown", "plain", "html", "pdf", "accessibility"] = Field(
+        "markdown",
+        description="markdown (default): main content. plain, html: the whole page. "
+        "accessibility: roles, names and [x,y,w,h]",
+    )
+    tier: TierOption = "auto"
+    selector: Selector = None
     wait_ms: WaitMs = 0
     deadline_ms: DeadlineMs = None
     stitch: bool = Field(False, description="Also read the next pages (rel=next), up to 6")
     archive: ArchiveUse = Field(
         "off", description="Wayback Machine: off (default), auto (if the live page fails), only"
     )
-    links: bool = Field(True, description="false drops link targets; default true")
-    media: bool = Field(True, description="false drops images; default true")
+    since_last: bool = Field(
+        False, description="Compare with the last such call: new, unchanged, changed or removed"
+    )
 
     @model_validator(mode="after")
-    def _narrowing_needs_text(self) -> Self:
+    def _options_agree(self) -> Self:
         if self.type == "html" and (self.focus or self.toc or self.section):
             raise ValueError("focus, toc and section work on text; narrow type=html with selector")
+        if self.type == "accessibility" and (self.tier == "1" or self.archive != "off"):
+            raise ValueError("type=accessibility needs the live page in the browser")
+        if self.since_last and self.archive != "off":
+            raise ValueError("since_last compares the live page, so it does not go with archive")
         return self
 
 
@@ -87,3 +106,48 @@ class LinkOptions(Arguments):
     limit: int = Field(100, ge=1, le=MAX_LINKS, description="Default 100")
     offset: int = Field(0, ge=0, description="Links to skip")
     tier: TierOption = "auto"
+
+
+class ScreenshotOptions(Arguments):
+    url: Url
+    full_page: bool = Field(False, description="Past the first screen")
+    selector: str | None = Field(None, max_length=1000, description="CSS; only this element")
+    wait_ms: WaitMs = 0
+    deadline_ms: DeadlineMs = None
+
+
+class ScriptOptions(Arguments):
+    url: Url
+    expression: str = Field(max_length=100_000, description="JavaScript; may use await")
+    wait_ms: WaitMs = 0
+    deadline_ms: DeadlineMs = None
+
+
+class DataOptions(Arguments):
+    url: Url
+    selectors: list[Annotated[str, Field(max_length=1000)]] = Field(
+        [], max_length=50, description="name=css or name=css@attr; end with * for every match"
+    )
+    each: str | None = Field(
+        None, max_length=1000, description="CSS; apply the selectors within each match"
+    )
+    csv: bool = Field(False, description="Only the selected values, or else the tables, as CSV")
+    tier: TierOption = "auto"
+
+
+class FeedOptions(Arguments):
+    url: str = Field(description="A feed, or a page that has one")
+    limit: int = Field(20, ge=1, le=MAX_FEED_ITEMS, description="Default 20")
+    since: Since = None
+
+
+class ConvertOptions(ViewOptions):
+    path: str | None = Field(None, description="A PDF, DOCX, XLSX, CSV, HTML or text file")
+    html: str | None = Field(None, description="HTML, instead of path")
+    base_url: str | None = Field(None, description="For the HTML's relative links")
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.path) == bool(self.html):
+            raise ValueError("give either `path` or `html`")
+        return self

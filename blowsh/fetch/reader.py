@@ -7,7 +7,7 @@ from itertools import groupby
 from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form
 from blowsh.content.read import read
 from blowsh.content.sniff import sniff
-from blowsh.errors import FetchError
+from blowsh.errors import Code, FetchError, brief
 from blowsh.fetch import failures
 from blowsh.fetch.loading import Load, Loaded, NotModified
 from blowsh.fetch.workers import Workers
@@ -17,14 +17,16 @@ _SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 
 
 class Reader:
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, workers: Workers, max_bytes: int) -> None:
         self._workers = workers
+        self._max_bytes = max_bytes
 
     async def read(self, page: Page, load: Load) -> Loaded:
         if page.status == 304 and load.validators:
             raise NotModified
         if not 200 <= page.status < 300:
             raise await self._refusal(page)
+        assert load.form != "accessibility"
         document = await self._parse(page, load.form, load.selector)
         notices = [*page.notices, *document.warnings, *document.notices]
         if page.still_loading:
@@ -49,10 +51,24 @@ class Reader:
             document=document,
             kind=kind,
             incomplete=bool(page.still_loading or document.warnings or document.obstacle),
+            still_loading=page.still_loading,
             scripted=page.source == "http" and kind == "html" and bool(_SCRIPT.search(page.body)),
             validators=_validators(page),
             notices=tuple(notices),
         )
+
+    async def read_given(self, page: Page, name: str) -> Loaded:
+        """Content that the caller supplied, for which no other tier can be tried."""
+        document = await self._parse(page, "markdown", None)
+        notices = [*document.warnings, *document.notices]
+        if obstacle := document.obstacle:
+            code: Code = "bot_challenge" if obstacle.kind == "challenge" else "script_shell"
+            cause = f"{brief(name)} is {obstacle.reason}"
+            raise FetchError(code, cause, "Use fetch_web on the page's address")
+        if not document.blocks:
+            raise FetchError("empty_page", f"{brief(name)} has no text", "Check the content")
+        kind = sniff(page.body, page.content_type, page.url)
+        return Loaded(page.url, 200, "given", page.fetched_at, document, kind, notices=(*notices,))
 
     async def is_unfinished(self, page: Page) -> bool:
         """Whether a page in the browser is still a shell, a challenge or a forwarding stub."""
@@ -77,6 +93,7 @@ class Reader:
             form=form,
             selector=selector,
             rendered=page.rendered,
+            max_bytes=self._max_bytes,
         )
 
 

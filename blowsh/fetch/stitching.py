@@ -46,6 +46,8 @@ async def stitch(
         parts.append(part)
     all_notices = dict.fromkeys([*(notice for part in parts for notice in part.notices), *notices])
     document = _joined([part.document for part in parts]) if len(parts) > 1 else first.document
+    metadata = {key: value for key, value in document.metadata.items() if key != "next"}
+    document = replace(document, metadata=metadata)
     incomplete = bool(notices) or any(part.incomplete for part in parts)
     return replace(first, document=document, incomplete=incomplete, notices=tuple(all_notices))
 

@@ -1,80 +1,52 @@
 """The object that owns every resource."""
 
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-from blowsh.browser.supervisor import Supervisor
-from blowsh.cookies import read_cookies
-from blowsh.crawl.crawling import Crawler, OnPage
+from blowsh.browser.camera import Screenshot
+from blowsh.browser.evaluation import Evaluation
+from blowsh.content.dates import parse_since
+from blowsh.content.feed import Feed
+from blowsh.crawl.crawling import OnPage
 from blowsh.crawl.mirror import MirrorResult, mirror
 from blowsh.crawl.options import CrawlOptions
-from blowsh.crawl.politeness import Politeness
 from blowsh.crawl.result import CrawlResult
-from blowsh.crawl.tokens import Tokens
-from blowsh.crawl.visitor import Means
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, unexpected
-from blowsh.fetch.archive import Archive
 from blowsh.fetch.batch import BatchItem, fetch_batch
-from blowsh.fetch.cache import PageCache
-from blowsh.fetch.fetching import Fetcher, FetchResult
-from blowsh.fetch.ladder import Ladder
+from blowsh.fetch.data import DataResult, extract_data
+from blowsh.fetch.fetching import FetchResult
+from blowsh.fetch.files import load_document
 from blowsh.fetch.links import LinksResult, extract_links
-from blowsh.fetch.options import BatchOptions, FetchOptions, LinkOptions
-from blowsh.fetch.workers import Workers
-from blowsh.net.client import HttpClient
-from blowsh.net.dialer import Dialer
-from blowsh.net.guard import Guard
-from blowsh.net.robots import Robots
-from blowsh.search.asking import Asker, Inquiry
-from blowsh.search.memory import EngineMemory
-from blowsh.search.options import SearchOptions
-from blowsh.search.roster import roster
-from blowsh.search.searching import Searcher, SearchResult
+from blowsh.fetch.loading import Load
+from blowsh.fetch.options import (
+    BatchOptions,
+    ConvertOptions,
+    DataOptions,
+    FeedOptions,
+    FetchOptions,
+    LinkOptions,
+    ScreenshotOptions,
+    ScriptOptions,
+)
+from blowsh.library.core import Core
+from blowsh.net import urls
+from blowsh.search.options import LocalSearchOptions, SearchOptions
+from blowsh.search.searching import SearchResult
 from blowsh.settings import Settings, load_settings
-from blowsh.store.database import Database
-from blowsh.store.marks import Marks
+from blowsh.store.baselines import Watch
+from blowsh.store.pages import LocalResult
 
 
 class Blowsh:
     """Use it in `async with`. Nothing is started until a call needs it."""
 
     def __init__(self, settings: Settings | None = None) -> None:
-        self.settings = settings = settings or load_settings()
-        cookies = read_cookies(settings.blowsh_cookies_file) if settings.blowsh_cookies_file else []
-        dialer = Dialer(settings, Guard(settings))
-        http = HttpClient(settings, dialer, cookies)
-        browser = Supervisor(settings, dialer, cookies)
-        cache = PageCache(settings, cookies)
-        workers = Workers()
-        robots = Robots(http.get)
-        robots_always = settings.blowsh_robots == "always"
-        archive = Archive(settings, dialer.guard, http)
-        ladder = Ladder(dialer, http, browser, cache, workers, robots, archive)
-        self._fetcher = Fetcher(ladder, workers, robots=robots_always)
-        memory = EngineMemory(settings)
-        asker = Asker(http, browser, workers, memory)
-        self._searcher = Searcher(roster(settings), asker, self._fetcher, workers)
-        database = Database(settings.blowsh_data_dir)
-        tokens = Tokens(settings.blowsh_data_dir)
-        politeness = Politeness(settings.blowsh_crawl_delay_ms / 1000)
-        means = Means(ladder, http, robots, workers, politeness, Marks(database), robots_always)
-        self._crawler = Crawler(means, tokens)
-        self._resources = AsyncExitStack()
-        for resource in (
-            database,
-            tokens,
-            cache,
-            memory,
-            http,
-            workers,
-            browser,
-            ladder,
-            self._searcher,
-        ):
-            self._resources.push_async_callback(resource.aclose)
+        self.settings = settings or load_settings()
+        self._core = Core(self.settings)
 
     async def __aenter__(self) -> Self:
         return self
@@ -83,13 +55,15 @@ class Blowsh:
         await self.aclose()
 
     async def aclose(self) -> None:
-        await self._resources.aclose()
+        await self._core.aclose()
 
     async def fetch(self, url: str, **options: Any) -> FetchResult:
         """Fetch a page, with the options of `fetch_web`. Without `max_chars` it comes whole."""
         checked = FetchOptions.parse({"url": url, **options})
         async with _call(checked.deadline_ms) as deadline:
-            prepared = await self._fetcher.prepare(checked, deadline)
+            if checked.since_last:
+                return await self._core.watcher.check(checked, deadline)
+            prepared = await self._core.fetcher.prepare(checked, deadline)
             return prepared.result(checked.max_chars, checked.offset)
 
     async def fetch_batch(
@@ -98,19 +72,19 @@ class Blowsh:
         """Fetch up to ten pages at once. A failure is an item with an error, not an exception."""
         checked = BatchOptions.parse({"urls": urls, **options})
         async with _call(checked.deadline_ms) as deadline:
-            return await fetch_batch(self._fetcher, checked, deadline, shared_chars)
+            return await fetch_batch(self._core.fetcher, checked, deadline, shared_chars)
 
     async def links(self, url: str, *, max_chars: int | None = None, **options: Any) -> LinksResult:
         """The links on a whole page, with the options of `extract_links`."""
         checked = LinkOptions.parse({"url": url, **options})
         async with _call(None) as deadline:
-            return await extract_links(self._fetcher, checked, deadline, max_chars)
+            return await extract_links(self._core.fetcher, checked, deadline, max_chars)
 
     async def search(self, query: str, **options: Any) -> SearchResult:
         """Search the web, with the options of `search_web`."""
         checked = SearchOptions.parse({"query": query, **options})
         async with _call(checked.deadline_ms) as deadline:
-            return await self._searcher.search(checked, deadline)
+            return await self._core.searcher.search(checked, deadline)
 
     async def crawl(
         self,
@@ -123,7 +97,7 @@ class Blowsh:
         """Crawl a site, with the options of `crawl_web`. Only `max_pages` has a default limit."""
         checked = CrawlOptions.parse({"url": url, **options})
         with _only_fetch_errors():
-            return await self._crawler.crawl(checked, defaults or {}, on_page)
+            return await self._core.crawler.crawl(checked, defaults or {}, on_page)
 
     async def crawl_to_folder(
         self, folder: Path, url: str | None = None, *, on_page: OnPage | None = None, **options: Any
@@ -131,10 +105,80 @@ class Blowsh:
         """Write a site's pages under `folder`. The same call again goes on where it stopped."""
         checked = CrawlOptions.parse({"url": url, **options})
         with _only_fetch_errors():
-            return await mirror(self._crawler.means, checked, folder, on_page)
+            return await mirror(self._core.crawler.means, checked, folder, on_page)
 
-    async def _try_every_engine(self, query: str) -> list[Inquiry]:
-        return await self._searcher.try_every_engine(query)
+    async def screenshot(self, url: str, *, fit: bool = False, **options: Any) -> Screenshot:
+        """A PNG. `fit` scales it down to what a model's client accepts."""
+        checked = ScreenshotOptions.parse({"url": url, **options})
+        load = self._live(checked.url, checked.selector, checked.wait_ms)
+        async with _call(checked.deadline_ms) as deadline:
+            inspector = self._core.inspector
+            return await inspector.screenshot(load, deadline, full_page=checked.full_page, fit=fit)
+
+    async def execute_js(self, url: str, expression: str, **options: Any) -> Evaluation:
+        """Run JavaScript in a page once it is ready."""
+        checked = ScriptOptions.parse({"url": url, "expression": expression, **options})
+        load = self._live(checked.url, None, checked.wait_ms)
+        async with _call(checked.deadline_ms) as deadline:
+            return await self._core.inspector.evaluate(load, deadline, checked.expression)
+
+    async def extract_data(self, url: str, **options: Any) -> DataResult:
+        """A page's metadata, tables and selected values."""
+        checked = DataOptions.parse({"url": url, **options})
+        async with _call(None) as deadline:
+            return await extract_data(self._core.fetcher, self._core.workers, checked, deadline)
+
+    async def read_feed(self, url: str, **options: Any) -> Feed:
+        """A feed, or the feed of a page, newest first."""
+        checked = FeedOptions.parse({"url": url, **options})
+        async with _call(None) as deadline:
+            return await self._core.feeds.read(checked, deadline)
+
+    async def convert(
+        self,
+        path: str | Path | None = None,
+        *,
+        data: bytes | None = None,
+        confined: bool = False,
+        **options: Any,
+    ) -> FetchResult:
+        """A file, or `html`, as Markdown. With `data`, `path` only names it.
+
+        `confined` holds `path` to BLOWSH_FILES_DIR, for a path that someone else chose.
+        """
+        name = "the data" if path is None and data is not None else path and str(path)
+        checked = ConvertOptions.parse({"path": name, **options})
+        async with _call(None) as deadline:
+            deadline.doing = "converting"
+            loaded = await load_document(self._core.reader, self.settings, checked, data, confined)
+            prepared = await self._core.fetcher.view(loaded, "", checked)
+            return prepared.result(checked.max_chars, checked.offset)
+
+    async def search_local(self, query: str, **options: Any) -> LocalResult:
+        """Search the pages that have been read so far, offline."""
+        checked = LocalSearchOptions.parse({"query": query, **options})
+        since = parse_since(checked.since, datetime.now(UTC)).timestamp() if checked.since else 0
+        async with _call(None):
+            return await self._core.pages.search(checked.query, checked.site, since, checked.limit)
+
+    async def watches(self) -> list[Watch]:
+        """The pages that `since_last` has a stored copy of."""
+        return await self._core.baselines.watches()
+
+    async def forget(self, url: str) -> int:
+        """Drop what `since_last` has stored of a page, and say how many copies that was."""
+        return await self._core.baselines.forget(urls.normalise(url))
+
+    async def clear(self, *, baselines: bool = False) -> int:
+        """Empty the cache and the store, and say how many stored pages went."""
+        await self._core.cache.clear()
+        if baselines:
+            await self._core.baselines.forget(None)
+        return await self._core.pages.clear()
+
+    def _live(self, url: str, selector: str | None, wait_ms: int) -> Load:
+        robots = self.settings.blowsh_robots == "always"
+        return Load(urls.normalise(url), selector=selector, wait_ms=wait_ms, robots=robots)
 
 
 @asynccontextmanager

@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 from ipaddress import ip_network
 from typing import Literal
@@ -13,6 +13,7 @@ from blowsh import __version__
 from blowsh.browser.programs import find_browsh, find_firefox
 from blowsh.errors import FetchError
 from blowsh.library.client import Blowsh
+from blowsh.library.core import Core
 from blowsh.settings import Settings
 
 _TEST_QUERY = "python programming language"
@@ -38,6 +39,7 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
         "blowsh_allow_networks": (ip_network("127.0.0.1/32"),),
         "no_proxy": ("*",),
         "cache_ttl_ms": 0,
+        "blowsh_store": False,
     }
     async with _test_site() as url, Blowsh(settings.model_copy(update=local)) as blowsh:
         yield await _try("HTTP", blowsh, url, "without scripts", tier="1")
@@ -49,8 +51,8 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
 async def examine_engines(settings: Settings) -> AsyncIterator[Finding]:
     """One real query to each engine. The findings hold no key, so they can go in a bug report."""
     yield Finding("Version", "ok", f"blowsh {__version__}, asking for {_TEST_QUERY!r}")
-    async with Blowsh(settings.model_copy(update={"cache_ttl_ms": 0})) as blowsh:
-        for inquiry in await blowsh._try_every_engine(_TEST_QUERY):
+    async with aclosing(Core(settings.model_copy(update={"cache_ttl_ms": 0}))) as core:
+        for inquiry in await core.searcher.try_every_engine(_TEST_QUERY):
             way = "through the browser" if inquiry.through_browser else "over HTTP"
             if inquiry.hits:
                 yield Finding(inquiry.engine.name, "ok", f"{len(inquiry.hits)} results {way}")

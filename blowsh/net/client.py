@@ -95,6 +95,10 @@ class HttpClient:
             "The site is looping; try another address",
         )
 
+    def has_cookies_for(self, url: str) -> bool:
+        host = urls.endpoint(url)[0]
+        return any(urls.is_within(host, cookie.domain.lstrip(".")) for cookie in self._cookies)
+
     async def aclose(self) -> None:
         await self._transport.aclose()
 
@@ -162,9 +166,8 @@ class HttpClient:
         return bytes(body)
 
     def _cap(self, head: bytes, response: httpx2.Response, url: str) -> tuple[str, int]:
-        if sniff(head, response.headers.get("content-type", ""), url) == "pdf":
-            return "PDF_MAX_BYTES", self._settings.pdf_max_bytes
-        return "BLOWSH_MAX_BYTES", self._settings.blowsh_max_bytes
+        kind = sniff(head, response.headers.get("content-type", ""), url)
+        return self._settings.size_cap(is_pdf=kind == "pdf")
 
 
 async def _discard_body(response: httpx2.Response) -> None:

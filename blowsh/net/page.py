@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-Source = Literal["http", "browsh", "firefox", "archive"]
+Source = Literal["http", "browsh", "firefox", "archive", "given"]
 Vet = Callable[[str], Awaitable[None]]
 """Raises a FetchError for an address that must not be requested."""
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, StringConstraints
 
 from blowsh.arguments import Arguments
-from blowsh.fetch.options import DeadlineMs
+from blowsh.fetch.options import DeadlineMs, Since
 
 Intent = Literal["auto", "web", "code", "paper", "news", "entity"]
 QueryText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=400)]
@@ -43,3 +43,16 @@ class SearchOptions(Arguments):
     include_domains: Domains = Field([], description="Only these, with their subdomains")
     exclude_domains: Domains = Field([], description="None of these")
     deadline_ms: DeadlineMs = None
+
+
+def _site(entry: str) -> str:
+    if len(domains := _domains([entry])) != 1:
+        raise ValueError("should be one domain such as example.com")
+    return domains[0]
+
+
+class LocalSearchOptions(Arguments):
+    query: QueryText = Field(description='Words, or "a phrase"')
+    site: Annotated[str, AfterValidator(_site)] = Field("", description="Only this domain")
+    since: Since = None
+    limit: int = Field(10, ge=1, le=50, description="Default 10")

@@ -7,12 +7,30 @@ import typer
 
 from blowsh import __version__
 from blowsh.crawl.options import CrawlOptions
-from blowsh.fetch.options import MAX_LINKS, BatchOptions, FetchOptions, LinkOptions
-from blowsh.search.options import SearchOptions
+from blowsh.fetch.options import (
+    MAX_LINKS,
+    BatchOptions,
+    ConvertOptions,
+    DataOptions,
+    FeedOptions,
+    FetchOptions,
+    LinkOptions,
+    ScreenshotOptions,
+    ScriptOptions,
+)
+from blowsh.search.options import LocalSearchOptions, SearchOptions
+from blowsh.serve import page_commands
 from blowsh.serve.commands import EnvFile, Json, tool_command
 from blowsh.serve.crawl_commands import NOT_FOR_A_MAP, CrawlCommandOptions, crawl, site_map
 from blowsh.serve.process import run, settings_or_exit
-from blowsh.serve.replies import Reply, batch_reply, compact_json, links_reply, search_reply
+from blowsh.serve.replies import (
+    Reply,
+    batch_reply,
+    compact_json,
+    links_reply,
+    page_reply,
+    search_reply,
+)
 from blowsh.serve.terminal import show
 
 if TYPE_CHECKING:
@@ -39,8 +57,7 @@ def blowsh(
 
 
 async def _fetch(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
-    result = await blowsh.fetch(**given)
-    return Reply(compact_json(asdict(result)) if json else result.content, result.notices)
+    return page_reply(await blowsh.fetch(**given), as_json=json)
 
 
 app.command("fetch", help="Print a page as Markdown, plain text or HTML.")(
@@ -78,6 +95,30 @@ app.command("batch", help="Print up to ten pages as JSON.")(
 )
 app.command("links", help="Print a page's links, one to a line.")(
     tool_command(LinkOptions, _links, limit="Most links to print; default all")
+)
+app.command("screenshot", help="Save a page as a PNG, at full size.")(
+    tool_command(ScreenshotOptions, page_commands.screenshot)
+)
+app.command("js", help="Run JavaScript in a page.")(
+    tool_command(ScriptOptions, page_commands.execute_js)
+)
+app.command("extract", help="Print a page's metadata, tables and selected values.")(
+    tool_command(DataOptions, page_commands.extract)
+)
+app.command("feed", help="Print a feed's items.")(
+    tool_command(FeedOptions, page_commands.feed, limit="Most items to print; default all")
+)
+app.command("convert", help="Print a file, or - for standard input, as Markdown.")(
+    tool_command(ConvertOptions, page_commands.convert, max_chars="Default all")
+)
+app.command("search-local", help="Search the pages read so far.")(
+    tool_command(LocalSearchOptions, page_commands.search_local)
+)
+app.command("watch", help="Say how a page has changed since the last check.")(
+    tool_command(page_commands.WatchOptions, page_commands.watch)
+)
+app.command("clear", help="Empty the cache and the local store.")(
+    tool_command(page_commands.ClearOptions, page_commands.clear)
 )
 
 

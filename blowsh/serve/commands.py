@@ -80,7 +80,7 @@ def _parameter(name: str, schema: Schema, required: bool, text: str | None) -> i
     kind, text = _TYPES[schema["type"]], text or schema.get("description", "")
     if required:
         return _keyword(name, Annotated[kind, typer.Argument(help=text)], inspect.Parameter.empty)
-    if name == "url":  # Optional only because a crawl can be resumed instead.
+    if name in ("url", "path"):  # The command's subject, for which an option can stand in.
         return _keyword(name, Annotated[str | None, typer.Argument(help=text)], None)
     metavar = "|".join(schema["enum"]) if "enum" in schema else None
     option = typer.Option(help=text, metavar=metavar, show_default=False)

@@ -4,6 +4,7 @@ It uses the SDK's low-level server because the high-level one writes schemas tha
 reject, ignores unknown arguments and reads string arguments as JSON.
 """
 
+from base64 import b64encode
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -43,7 +44,7 @@ class Backend:
 
 
 def build_server(backend: Backend) -> Server[Any]:
-    tools = {tool.name: tool for tool in TOOLS}
+    tools = {tool.name: tool for tool in TOOLS if tool.name in backend.settings.blowsh_tools}
 
     async def run(
         context: ServerRequestContext[Any], tool: Tool, arguments: Mapping[str, Any]
@@ -65,7 +66,7 @@ def build_server(backend: Backend) -> Server[Any]:
                 cause = f"there is no tool `{brief(call.name, 60)}`"
                 raise FetchError("invalid_argument", cause, f"The tools are {', '.join(tools)}")
             reply = await run(context, tools[call.name], call.arguments or {})
-            return _result(reply.payload, notice_lines(reply.notices))
+            return _result(reply.payload, notice_lines(reply.notices), png=reply.png)
         except Exception as error:  # noqa: BLE001
             failure = error if isinstance(error, FetchError) else unexpected(error)
             return _result(str(failure), is_error=True)
@@ -99,10 +100,15 @@ def _listing(tool: Tool) -> types.Tool:
         name=tool.name,
         description=tool.description,
         input_schema=tool.arguments.input_schema(),
-        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=True),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.read_only, open_world_hint=tool.open_world
+        ),
     )
 
 
-def _result(*texts: str, is_error: bool = False) -> types.CallToolResult:
-    blocks = [types.TextContent(type="text", text=valid_unicode(text)) for text in texts if text]
-    return types.CallToolResult(content=list(blocks), is_error=is_error)
+def _result(*texts: str, png: bytes | None = None, is_error: bool = False) -> types.CallToolResult:
+    blocks: list[types.ContentBlock] = []
+    if png:
+        blocks.append(types.ImageContent(data=b64encode(png).decode(), mime_type="image/png"))
+    blocks += [types.TextContent(type="text", text=valid_unicode(text)) for text in texts if text]
+    return types.CallToolResult(content=blocks, is_error=is_error)

@@ -5,11 +5,20 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
+from blowsh.content.views.fitting import fitted
+from blowsh.errors import FetchError
+
 if TYPE_CHECKING:
+    from blowsh.browser.camera import Screenshot
+    from blowsh.browser.evaluation import Evaluation
+    from blowsh.content.feed import Feed
     from blowsh.crawl.result import CrawlResult
     from blowsh.fetch.batch import BatchItem
+    from blowsh.fetch.data import DataResult
+    from blowsh.fetch.fetching import FetchResult
     from blowsh.fetch.links import LinksResult
     from blowsh.search.searching import SearchResult
+    from blowsh.store.pages import LocalResult
 
 NOTICE_PREFIX = "[blowsh] "
 
@@ -20,6 +29,44 @@ class Reply:
     notices: tuple[str, ...] = ()
     failed: bool = False
     """Part of the work failed, which a command shows in its exit status."""
+    png: bytes | None = None
+    """A picture, which is then the payload."""
+
+
+def page_reply(result: "FetchResult", *, as_json: bool = False) -> Reply:
+    return Reply(compact_json(asdict(result)) if as_json else result.content, result.notices)
+
+
+def screenshot_reply(shot: "Screenshot") -> Reply:
+    return Reply("", shot.notices, png=shot.png)
+
+
+def script_reply(result: "Evaluation", max_chars: int | None = None) -> Reply:
+    return _json_reply(
+        {"value": result.value, "console": result.console}, result.notices, max_chars
+    )
+
+
+def data_reply(result: "DataResult", max_chars: int | None = None) -> Reply:
+    return _json_reply(asdict(result.data), result.notices, max_chars)
+
+
+def csv_reply(result: "DataResult", max_chars: int | None = None) -> Reply:
+    if not (lines := result.data.csv_lines()):
+        cause = "; ".join(result.data.errors[-1:]) or "the page has no table"
+        raise FetchError("selector_not_found", cause, "Give selectors, or leave out csv")
+    kept, cuts = fitted(lines, max_chars, "the CSV")
+    return Reply("\n".join(kept), (*result.notices, *result.data.errors[:5], *cuts))
+
+
+def feed_reply(feed: "Feed", max_chars: int | None = None) -> Reply:
+    fields = asdict(feed)
+    return _json_reply(fields, fields.pop("notices"), max_chars)
+
+
+def _json_reply(value: object, notices: tuple[str, ...], max_chars: int | None) -> Reply:
+    value, cuts = fitted(value, max_chars)
+    return Reply(compact_json(value), (*notices, *cuts))
 
 
 def batch_reply(items: "list[BatchItem]") -> Reply:
@@ -42,7 +89,7 @@ def links_reply(result: "LinksResult") -> Reply:
     return Reply(compact_json([asdict(link) for link in result.links]), result.notices)
 
 
-def search_reply(result: "SearchResult") -> Reply:
+def search_reply(result: "SearchResult | LocalResult") -> Reply:
     return Reply(compact_json([asdict(hit) for hit in result.hits]), result.notices)
 
 

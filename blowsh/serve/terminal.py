@@ -2,6 +2,7 @@
 
 import re
 import sys
+from itertools import count
 from pathlib import Path
 
 from blowsh.errors import FetchError
@@ -14,13 +15,16 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def show(reply: Reply, output: Path | None = None) -> None:
     """The payload to standard output or a file, and notices to standard error."""
     text = valid_unicode(reply.payload)
+    if reply.png and output is None and sys.stdout.isatty():
+        output = _unused_name()
+        tell(f"wrote {output}")
     if output is None:
         shown = _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n")) if sys.stdout.isatty() else text
-        sys.stdout.buffer.write(_as_lines(shown))
+        sys.stdout.buffer.write(reply.png or _as_lines(shown))
         sys.stdout.buffer.flush()
     else:
         try:
-            output.write_bytes(_as_lines(text))
+            output.write_bytes(reply.png or _as_lines(text))
         except OSError as error:
             cause = f"cannot write {output} ({error.strerror})"
             raise FetchError("invalid_argument", cause, "Choose another path") from error
@@ -32,5 +36,10 @@ def tell(message: str) -> None:
     print(_CONTROLS.sub("\ufffd", message), file=sys.stderr)
 
 
+def _unused_name() -> Path:
+    names = (Path(f"screenshot{f'-{number}' * (number > 1)}.png") for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
 def _as_lines(text: str) -> bytes:
-    return text.removesuffix("\n").encode() + b"\n"
+    return text.removesuffix("\n").encode() + b"\n" if text else b""

@@ -7,66 +7,112 @@ import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+import tenacity
+
+from blowsh.errors import FetchError
+from blowsh.store.schema import migrate
+
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
+Action = Callable[[sqlite3.Connection], T]
 
 LOCK_WAIT_S = 2
-# Each step brings the schema one version on. A released step never changes.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
-    ("CREATE TABLE crawl_marks (key TEXT PRIMARY KEY, mark BLOB NOT NULL)",),
-)
+MAX_BACKLOG = 32
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
 class Database:
-    """A file that is full, read-only or damaged costs a warning, never the call."""
+    """Each action is one transaction, run off the loop and in the order of asking."""
 
     def __init__(self, data_dir: Path) -> None:
         self._path = data_dir / "blowsh.sqlite3"
         self._connection: sqlite3.Connection | None = None
+        self._inode = 0
         self._warned = False
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
+        self._backlog: set[asyncio.Future[object]] = set()
 
-    async def run(self, action: Callable[[sqlite3.Connection], T]) -> T | None:
-        """Run `action` as one transaction, off the loop. None if the file cannot be used."""
+    async def demand(self, action: Action[T]) -> T:
+        """For a call that is pointless without the file."""
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._demand, action)
+
+    async def run(self, action: Action[T]) -> T | None:
+        """None, and a warning, if the file is full, read-only or otherwise unusable."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._attempt, action)
+
+    async def run_later(self, action: Action[object]) -> None:
+        """Like `run`, without waiting for it unless many others are waiting too."""
+        if len(self._backlog) >= MAX_BACKLOG:
+            await asyncio.wait(self._backlog, return_when=asyncio.FIRST_COMPLETED)
+        pending = asyncio.get_running_loop().run_in_executor(self._thread, self._attempt, action)
+        self._backlog.add(pending)
+        pending.add_done_callback(self._backlog.discard)
+
+    async def compact(self) -> None:
+        """Leave nothing that was deleted in the file."""
+        await self.demand(lambda db: db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"))
 
     async def aclose(self) -> None:
         await asyncio.get_running_loop().run_in_executor(self._thread, self._close)
         self._thread.shutdown(wait=False)
 
-    def _attempt(self, action: Callable[[sqlite3.Connection], T]) -> T | None:
+    def _attempt(self, action: Action[T]) -> T | None:
+        try:
+            return self._demand(action)
+        except FetchError as error:
+            if not self._warned:
+                logger.warning("%s; going on without it", error.cause)
+            self._warned = True
+            return None
+
+    def _demand(self, action: Action[T]) -> T:
         try:
             try:
                 return self._transact(action)
             except sqlite3.DatabaseError as error:
-                if not getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+                if not _error_name(error).startswith(_DAMAGE):
                     raise
                 self._set_aside()
                 return self._transact(action)
         except (OSError, sqlite3.Error) as error:
-            if not self._warned:
-                logger.warning("cannot use %s (%s); going on without it", self._path, error)
-            self._warned = True
-            return None
+            cause = f"cannot use {self._path} ({error})"
+            hint = "The operator must give BLOWSH_DATA_DIR a writable folder with free space"
+            raise FetchError("store_unavailable", cause, hint, _is_busy(error)) from error
 
-    def _transact(self, action: Callable[[sqlite3.Connection], T]) -> T:
+    def _transact(self, action: Action[T]) -> T:
+        if self._connection and not self._is_current():
+            self._close()
         self._connection = self._connection or self._open()
         with self._connection:
             return action(self._connection)
 
+    def _is_current(self) -> bool:
+        """Another process may have set the file aside."""
+        with suppress(FileNotFoundError):
+            return self._path.stat().st_ino == self._inode
+        return False
+
+    # Switching a new file to WAL fails at once, without waiting, when two processes try together.
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception(lambda error: _is_busy(error)),
+        wait=tenacity.wait_random(0.01, 0.1),
+        stop=tenacity.stop_after_delay(LOCK_WAIT_S),
+        reraise=True,
+    )
     def _open(self) -> sqlite3.Connection:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self._path.exists():
             os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
+        self._inode = self._path.stat().st_ino
         connection = sqlite3.connect(self._path, timeout=LOCK_WAIT_S, isolation_level="IMMEDIATE")
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA synchronous = NORMAL")
-            _migrate(connection)
+            migrate(connection)
         except BaseException:
             connection.close()
             raise
@@ -74,10 +120,12 @@ class Database:
 
     def _set_aside(self) -> None:
         self._close()
+        if not self._is_current():
+            return
         kept = f"{self._path}.damaged-{time.time_ns()}"
-        for suffix in ("", "-wal", "-shm"):
-            if (file := Path(f"{self._path}{suffix}")).exists():
-                file.rename(kept + suffix)
+        for suffix in ("-wal", "-shm", ""):
+            with suppress(FileNotFoundError):
+                Path(f"{self._path}{suffix}").rename(kept + suffix)
         logger.warning("%s was damaged and is kept as %s", self._path, kept)
 
     def _close(self) -> None:
@@ -86,13 +134,9 @@ class Database:
             self._connection = None
 
 
-def _migrate(connection: sqlite3.Connection) -> None:
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > len(MIGRATIONS):
-            raise sqlite3.OperationalError(f"its format {version} is from a later release")
-        for step in MIGRATIONS[version:]:
-            for statement in step:
-                connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+def _error_name(error: BaseException) -> str:
+    return str(getattr(error, "sqlite_errorname", ""))
+
+
+def _is_busy(error: BaseException) -> bool:
+    return _error_name(error).startswith("SQLITE_BUSY")

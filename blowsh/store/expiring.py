@@ -54,6 +54,9 @@ class ExpiringStore:
         """Like `set`, but False, and nothing stored, if any process has stored `key` already."""
         return await self._run(lambda cache: cache.add(key, encode(), expire=seconds)) is not False
 
+    async def clear(self) -> None:
+        await self._run(lambda cache: cache.clear())
+
     async def aclose(self) -> None:
         if self._cache is not None:
             await self._run(lambda cache: cache.close())

@@ -25,7 +25,7 @@ PAGE = b"<!DOCTYPE html><html><p>Hi"
         (b"<?xml version='1.0'?><rss version='2.0'>", "text/html", "/", "xml"),
         (b"%PDF-1.7\n", "text/html", "/", "pdf"),
         (b"A PDF starts with %PDF-1.7", "text/plain", "/", "text"),
-        (b"PK\x03\x04", "text/plain", "/", "zip"),
+        (b"PK\x03\x04", "text/plain", "/", "office"),
         (b"\x89PNG\r\n\x1a\n", "text/html", "/", "binary"),
         (bytes(range(256)), "text/plain", "/", "binary"),
         (b"\x1b[31mred\x1b[0m\x0c\n" * 20, "application/octet-stream", "/", "text"),

@@ -18,6 +18,11 @@ _RECOVERY_CHANCES = (0.2, 0.1)
 _MIN_KEPT_CHARS = 300
 _MAX_SIMPLE_PAGE_CLASSES = 12
 _MAX_SIMPLE_PAGE_CHARS = 600
+_MAX_ADVERT_CHARS = 500
+_ADVERT_NAMES = frozenset({
+    "ad", "ads", "advert", "advertisement", "ad-banner", "ad-container", "ad-slot", "ad-unit",
+    "adsbygoogle", "banner-ad", "sponsored",
+})  # fmt: skip
 
 
 class Choice(NamedTuple):
@@ -48,6 +53,7 @@ def choose_runs(
             if shape.size[comments].sum() > shape.size[keep].sum():
                 notices = ("reader comments were left out; selector=body includes them",)
         complete_structures(shape, in_frame, keep)
+    _drop_advertisements(shape, keep)
     if title:
         block = _title_block(layout, title)
         keep[block.start : block.end] = True
@@ -87,6 +93,16 @@ def _cut_off(shape: Shape, chances: Floats) -> float:
     order = np.argsort(-chances)
     found, taken = (chances * shape.size)[order].cumsum(), shape.size[order].cumsum()
     return max(float((found / (taken + found[-1])).max()), _MIN_CUT_OFF)
+
+
+def _drop_advertisements(shape: Shape, keep: Flags) -> None:
+    """Unless they are most of the text, as on a page of classified ones."""
+    is_named = [not _ADVERT_NAMES.isdisjoint(name.split()) for _, name in shape.styles]
+    if any(is_named):
+        is_small = shape.totals(shape.size) < _MAX_ADVERT_CHARS
+        adverts = keep & (shape.within(np.array(is_named)[shape.style] & is_small) > 0)
+        if 2 * shape.size[adverts].sum() < shape.size[keep].sum():
+            keep &= ~adverts
 
 
 def _drop_frame_around_main(shape: Shape, in_frame: Flags, keep: Flags) -> None:

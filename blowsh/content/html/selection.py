@@ -12,8 +12,12 @@ _SUGGESTIONS = 8
 
 
 def select(tree: LexborHTMLParser, selector: str) -> list[LexborNode]:
+    return outermost(matches(tree, selector))
+
+
+def matches(scope: LexborHTMLParser | LexborNode, selector: str) -> list[LexborNode]:
     try:
-        return outermost(tree.css(selector))
+        return list({node.mem_id: node for node in scope.css(selector)}.values())
     except (SelectolaxError, UnicodeError) as error:
         raise FetchError(
             "invalid_argument",

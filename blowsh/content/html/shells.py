@@ -29,7 +29,7 @@ _APP_ROOTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #react-root, #swagger-ui, [ng-app],"
     " [ng-view], [data-reactroot], main, [role=main]"
 )
-_MEDIA = "img, video, audio, iframe, embed, object, input, textarea"
+_MEDIA = "img, canvas, video, audio, iframe, embed, object, input, textarea"
 _REDIRECT = re.compile(r"\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign)\(")
 _WRITES_PAGE = re.compile(
     r"document\.write|\.(?:innerHTML|innerText|textContent)\s*\+?=[^=]|insertAdjacent|attachShadow"

@@ -1,0 +1,87 @@
+"""Running a caller's JavaScript in a page."""
+
+import asyncio
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from blowsh.browser import scripts
+from blowsh.browser.bidi import Json
+from blowsh.browser.faults import BrowserFault, CommandFailed
+from blowsh.browser.tab import Tab
+from blowsh.errors import FetchError, brief
+
+MAX_VALUE_CHARS = 5_000_000
+_LAST_STATEMENT = re.compile(r"(.*[;\n])([^;\n]+)", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    value: Any
+    console: tuple[str, ...]
+    notices: tuple[str, ...] = ()
+
+
+async def evaluate(tab: Tab, code: str) -> Evaluation:
+    """Never fails with a fault, since the retry after one would run the code twice."""
+    try:
+        outcome = await _send(tab, await _runnable(tab, code))
+        if outcome["type"] == "success":
+            outcome = await _as_json(tab, outcome["result"])
+    except asyncio.CancelledError:
+        tab.stuck = True
+        raise
+    except (BrowserFault, CommandFailed) as error:
+        cause = "the page navigated or crashed while the script ran"
+        raise FetchError("script_error", cause, "Return a value without navigating") from error
+    if outcome["type"] == "exception":
+        raise _thrown(tab, outcome)
+    if not (text := outcome["result"].get("value")):
+        cause = f"the script's value is longer than {MAX_VALUE_CHARS:,} characters"
+        raise FetchError("too_large", cause, "Return a part of it")
+    return Evaluation(json.loads(text), tuple(tab.console))
+
+
+async def _runnable(tab: Tab, code: str) -> str:
+    """The first reading of `code` that parses: an expression, statements, or a function's body."""
+    bare = code.strip().rstrip(";")
+    readings = [f"(async () => ({bare}\n))()"]
+    if "await" not in code:
+        readings.append(f"{{{code}\n}}")
+    if (last := _LAST_STATEMENT.fullmatch(bare)) and "await" in code:
+        readings.append(f"(async () => {{{last[1]}\nreturn ({last[2]}\n)}})()")
+    readings.append(f"(async () => {{{code}\n}})()")
+    for reading in readings:
+        # The whole is parsed before the `throw` runs, and nothing after it does.
+        trial = await _send(tab, f"throw 0;{reading}")
+        if trial["exceptionDetails"]["exception"]["type"] == "number":
+            break
+    return reading
+
+
+async def _send(tab: Tab, source: str) -> Json:
+    call = {"expression": source, "resultOwnership": "root", **_in_page(tab)}
+    return await tab.bidi.send("script.evaluate", call, patience=None)
+
+
+async def _as_json(tab: Tab, result: Json) -> Json:
+    value = {"handle": result["handle"]} if "handle" in result else result
+    arguments = [value, {"type": "number", "value": MAX_VALUE_CHARS}]
+    call = {"functionDeclaration": scripts.source("to_json"), "arguments": arguments}
+    return await tab.bidi.send("script.callFunction", call | _in_page(tab), patience=None)
+
+
+def _in_page(tab: Tab) -> Json:
+    return {
+        "target": {"context": tab.context},
+        "awaitPromise": True,
+        "serializationOptions": {"maxObjectDepth": 0, "maxDomDepth": 0},
+    }
+
+
+def _thrown(tab: Tab, outcome: Json) -> FetchError:
+    cause = f"the script threw {brief(outcome['exceptionDetails']['text'], 500)}"
+    if tab.console:
+        cause += f"; the console's last lines: {brief(' | '.join(list(tab.console)[-5:]), 600)}"
+    return FetchError("script_error", cause, "Correct the expression, or allow time with wait_ms")

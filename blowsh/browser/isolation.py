@@ -1,0 +1,49 @@
+"""A tab whose cookies and storage no other call shares, and that end with it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from http.cookiejar import Cookie
+from typing import TypeVar
+
+from blowsh.browser.firefox import Firefox
+from blowsh.browser.tab import Tab
+from blowsh.net.page import Page
+
+T = TypeVar("T")
+Look = Callable[[Tab, Page], Awaitable[T]]
+"""Works on a tab whose page is ready."""
+
+DESKTOP = {"width": 1280, "height": 800}
+
+
+@asynccontextmanager
+async def isolated_tab(firefox: Firefox, cookies: list[Cookie]) -> AsyncIterator[Tab]:
+    bidi = firefox.bidi
+
+    async def open_tab() -> tuple[str, str, Tab]:
+        jar = (await bidi.send("browser.createUserContext", {}))["userContext"]
+        await firefox.set_cookies(cookies, jar)
+        tab = await firefox.new_tab(jar)
+        logs = {"events": ["log.entryAdded"], "contexts": [tab.context]}
+        subscription = (await bidi.send("session.subscribe", logs))["subscription"]
+        size = {"context": tab.context, "viewport": DESKTOP}
+        await bidi.send("browsingContext.setViewport", size)
+        return jar, subscription, tab
+
+    async def clear_away() -> None:
+        jar, subscription, tab = await opening
+        if tab.stuck:
+            return
+        await bidi.send("session.unsubscribe", {"subscriptions": [subscription]})
+        await bidi.send("browser.removeUserContext", {"userContext": jar})
+
+    # Shielded, so that a call cancelled half-way leaves no tab behind.
+    opening = asyncio.create_task(open_tab())
+    tab = None
+    try:
+        *_, tab = await asyncio.shield(opening)
+        yield tab
+    finally:
+        firefox.suspect |= tab is not None and tab.stuck
+        firefox.in_background(clear_away())

@@ -1,0 +1,146 @@
+"""RSS, Atom and JSON Feed in one shape, and the feeds that a page points to."""
+
+import json
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from io import BytesIO
+from typing import Any
+
+import feedparser
+
+from blowsh.content.dates import parse_moment
+from blowsh.content.feed import Feed, FeedItem
+from blowsh.content.html.layout import lay_out
+from blowsh.content.html.links import absolute, find_base_url
+from blowsh.content.html.plain import plain_text
+from blowsh.content.html.tree import attribute, parse
+from blowsh.errors import brief
+
+SUMMARY_CHARS = 500
+_TITLE_CHARS = 300
+_FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)|text/xml", re.I)
+_FEED_ADDRESS = re.compile(r"(?:/(?:feed|rss|atom)(?:\.xml|\.json|/)?|\.(?:rss|atom))$", re.I)
+
+
+def parse_feed(text: str, url: str) -> Feed | None:
+    """None if `text` is not a feed."""
+    text = text.lstrip()
+    return _json_feed(text, url) if text.startswith("{") else _xml_feed(text, url)
+
+
+def advertised_feeds(html: str, url: str) -> list[str]:
+    """Those that a page declares, with comment feeds last, then links that look like feeds."""
+    tree = parse(html, rendered=False)
+    declared = [
+        attribute(node, "href")
+        for node in tree.css("link[rel~=alternate i][href], link[rel~=feed i][href]")
+        if _FEED_TYPE.match(attribute(node, "type"))
+        or (attribute(node, "type") == "application/json" and "feed" in attribute(node, "href"))
+    ]
+    declared.sort(key=lambda href: "comment" in href)
+    linked = filter(_FEED_ADDRESS.search, (attribute(node, "href") for node in tree.tags("a")))
+    base = find_base_url(tree, url)
+    return list(dict.fromkeys(filter(None, (absolute(h, base) for h in (*declared, *linked)))))
+
+
+def _xml_feed(text: str, url: str) -> Feed | None:
+    # Given a string, feedparser would take it for an address or a path to open.
+    headers = {"content-type": "application/xml; charset=utf-8", "content-location": url}
+    parsed = feedparser.parse(
+        BytesIO(text.encode()),
+        response_headers=headers,
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
+    if not (version := parsed.get("version")):
+        return None
+    items = []
+    for entry in parsed.entries:
+        enclosure = next((each.get("href") for each in entry.get("enclosures", ())), None)
+        content = next(iter(entry.get("content", ())), None)
+        items.append(
+            FeedItem(
+                title=_detail(entry.get("title_detail"), _TITLE_CHARS),
+                url=_address(entry.get("link") or enclosure, url),
+                published=_entry_date(entry),
+                author=_line(entry.get("author") or parsed.feed.get("author")) or None,
+                summary=_detail(entry.get("summary_detail") or content, SUMMARY_CHARS),
+            )
+        )
+    broken = ("the feed is not well-formed XML, so items may be missing",) if parsed.bozo else ()
+    return Feed(
+        type="atom" if version.startswith("atom") else "rss",
+        title=_detail(parsed.feed.get("title_detail"), _TITLE_CHARS),
+        link=_address(parsed.feed.get("link"), url),
+        items=tuple(items),
+        notices=broken,
+    )
+
+
+def _json_feed(text: str, url: str) -> Feed | None:
+    try:
+        feed = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if "jsonfeed.org" not in str(feed.get("version")) or not isinstance(feed.get("items"), list):
+        return None
+    items = (
+        FeedItem(
+            title=_line(item.get("title")),
+            url=_address(item.get("url") or item.get("external_url"), url),
+            published=_date(item.get("date_published") or item.get("date_modified")),
+            author=_json_authors(item) or _json_authors(feed),
+            summary=_line(item.get("summary") or item.get("content_text"), SUMMARY_CHARS)
+            or _line(_without_markup(item.get("content_html")), SUMMARY_CHARS),
+        )
+        for item in feed["items"]
+        if isinstance(item, dict)
+    )
+    return Feed(
+        "json", _line(feed.get("title")), _address(feed.get("home_page_url"), url), (*items,)
+    )
+
+
+def _json_authors(owner: dict[str, Any]) -> str | None:
+    authors = owner["authors"] if isinstance(owner.get("authors"), list) else [owner.get("author")]
+    names = (_line(each.get("name") if isinstance(each, dict) else each) for each in authors)
+    return _line(", ".join(filter(None, names))) or None
+
+
+def _entry_date(entry: Any) -> str | None:
+    for key in ("published", "updated"):
+        if key in entry:
+            with suppress(TypeError, ValueError):
+                return _iso(datetime(*entry[f"{key}_parsed"][:6]).replace(tzinfo=UTC))
+            return _date(entry[key])
+    return None
+
+
+def _date(value: object) -> str | None:
+    with suppress(ValueError, ArithmeticError):
+        return _iso(parse_moment(value)) if isinstance(value, str) else None
+    return None
+
+
+def _iso(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def _detail(detail: Any, limit: int) -> str:
+    if not detail:
+        return ""
+    return _line(_without_markup(detail.value) if "html" in detail.type else detail.value, limit)
+
+
+def _without_markup(markup: object) -> str:
+    body = parse(markup[:20_000], rendered=True).body if isinstance(markup, str) else None
+    return "" if body is None else plain_text(lay_out([body]))
+
+
+def _line(value: object, limit: int = _TITLE_CHARS) -> str:
+    return brief(value, limit) if isinstance(value, str) else ""
+
+
+def _address(reference: object, base: str) -> str | None:
+    return absolute(reference, base) if reference and isinstance(reference, str) else None

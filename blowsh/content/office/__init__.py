@@ -1,0 +1,1 @@
+"""Word files, spreadsheets and CSV as Documents."""

@@ -1,0 +1,55 @@
+"""Rows of cells, as people lay them out in a sheet, as Markdown."""
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+from blowsh.content.document import Block
+from blowsh.content.markdown.escape import escape_line_starts, escape_text, one_line, settle_stars
+from blowsh.errors import FetchError
+
+MAX_CELLS = 2_000_000
+_MAX_TITLE_ROWS = 10
+
+
+def grid_blocks(rows: Iterable[Sequence[str]]) -> list[Block]:
+    """Any title lines above the header, then one table without its empty rows and columns."""
+    filled = [row for row in rows if any(cell.strip() for cell in row)]
+    check_size(len(filled), max(map(len, filled), default=0))
+    titles = _count_title_rows(filled)
+    lines = (" ".join(dict.fromkeys(filter(None, map(_markdown, row)))) for row in filled[:titles])
+    blocks = [Block("paragraph", escape_line_starts(line)) for line in lines if line]
+    columns = [
+        cells
+        for column in zip_longest(*filled[titles:], fillvalue="")
+        if any(cells := [_markdown(cell).replace("|", r"\|") for cell in column])
+    ]
+    if not columns:
+        return blocks
+    table = ["| " + " | ".join(row) + " |" for row in zip(*columns, strict=True)]
+    table.insert(1, "|" + " --- |" * len(columns))
+    return [*blocks, Block("table", "\n".join(table))]
+
+
+def check_size(height: int, width: int) -> None:
+    if height * width > MAX_CELLS:
+        cause = f"a table of {height:,} by {width:,} has more than the limit of {MAX_CELLS:,} cells"
+        raise FetchError("too_large", cause, "Split the file; type=plain gives CSV as it is")
+
+
+def _count_title_rows(rows: list[Sequence[str]]) -> int:
+    """A title fills one cell, or a few merged ones, above rows that fill more."""
+    counts = [len({cell for cell in row if cell.strip()}) for row in rows[: 3 * _MAX_TITLE_ROWS]]
+    widest = max(counts, default=0)
+    for index, count in enumerate(counts[:_MAX_TITLE_ROWS]):
+        # Beside an unnamed first column, a header may have one cell too.
+        is_header = widest == 2 and len(rows[index]) == 2 and not rows[index][0].strip()
+        if count == widest or is_header or (count > 1 and count * 3 > widest):
+            return index
+    return 0
+
+
+def _markdown(cell: str) -> str:
+    if cell.isalnum():
+        return cell
+    lines = filter(None, map(one_line, cell.replace("\0", "").splitlines()))
+    return settle_stars("<br>".join(map(escape_text, lines)))

@@ -1,0 +1,1 @@
+"""The data in a page, as opposed to its text."""

@@ -1,0 +1,60 @@
+"""How each watched page stood when it was last checked. These are never evicted."""
+
+import sqlite3
+from dataclasses import astuple, dataclass
+from typing import Literal
+
+from blowsh.store.database import Database
+
+Change = Literal["new", "unchanged", "changed", "removed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    url: str
+    view: str
+    """The options, as JSON, that decide which of the page's text is watched."""
+    change: Change
+    checked_at: int
+    changed_at: int
+    """Both in UTC epoch milliseconds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline:
+    watch: Watch
+    fingerprint: str
+    text: str | None
+    """None for a page that was fetched with credentials, as is the report."""
+    report: str | None
+    """What the last check returned, so that its later windows can be read."""
+
+
+class Baselines:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def get(self, url: str, view: str) -> Baseline | None:
+        query = "SELECT * FROM baselines WHERE url = ? AND view = ?"
+        row = await self._database.demand(lambda db: db.execute(query, (url, view)).fetchone())
+        return Baseline(Watch(*row[:5]), *row[5:]) if row else None
+
+    async def put(self, baseline: Baseline) -> None:
+        row = (*astuple(baseline.watch), baseline.fingerprint, baseline.text, baseline.report)
+        query = "INSERT OR REPLACE INTO baselines VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        await self._database.demand(lambda db: db.execute(query, row).rowcount)
+
+    async def watches(self) -> list[Watch]:
+        query = "SELECT url, view, change, checked_at, changed_at FROM baselines ORDER BY url, view"
+        return await self._database.demand(lambda db: [Watch(*row) for row in db.execute(query)])
+
+    async def forget(self, url: str | None) -> int:
+        """Of one address, or with None of all, those of crawls included."""
+
+        def delete(connection: sqlite3.Connection) -> int:
+            if url is None:
+                connection.execute("DELETE FROM crawl_marks")
+            query = "DELETE FROM baselines WHERE url = coalesce(?, url)"
+            return connection.execute(query, (url,)).rowcount
+
+        return await self._database.demand(delete)
