@@ -57,7 +57,9 @@ async def _runnable(tab: Tab, code: str) -> str:
         trial = await _send(tab, f"throw 0;{reading}")
         if trial["exceptionDetails"]["exception"]["type"] == "number":
             break
-    return reading
+    # WebDriver itself fails on some of the errors that a promise can be rejected with.
+    rethrown = ".catch((error) => { throw String(error) })"
+    return reading + rethrown if reading.startswith("(async") else reading
 
 
 async def _send(tab: Tab, source: str) -> Json:

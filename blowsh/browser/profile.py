@@ -79,7 +79,7 @@ def _unattended() -> Preferences:
         "dom.min_background_timeout_value": 4,
         "dom.min_background_timeout_value_without_budget_throttling": 4,
         "dom.popup_maximum": 0,
-        "layout.testing.scrollbars.always-hidden": True,
+        "ui.useOverlayScrollbars": 1,
         "media.autoplay.default": 5,
         "network.auth.subresource-http-auth-allow": 0,
         # One slow site must not starve the other tabs that are reading it.

@@ -2,10 +2,15 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
+from itertools import islice
 
 from blowsh.content.terms import UNSPACED, is_stop_word
 
 MAX_PHRASES = 32
+PASSAGE_CHARS = 280
+_LEAD_CHARS = 60
+_PLACES_TRIED = 20
 _GAP = "\u200b"
 """Parts the characters of scripts without spaces, so that a phrase query finds any word."""
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
@@ -31,10 +36,31 @@ def readable(snippet: str) -> str:
 
 
 def phrases(query: str) -> list[str]:
-    """Each word or quotation as an FTS5 string, so that nothing in it is read as an operator."""
+    """The words and quotations that are worth looking for."""
     parts = [(quoted or word, bool(quoted)) for quoted, word in _QUERY_PART.findall(query)]
     worded = [(text, quoted) for text, quoted in parts if any(map(str.isalnum, text))]
     telling = [text for text, quoted in worded if quoted or not is_stop_word(text.lower())]
     texts = dict.fromkeys(telling or [text for text, _ in worded])
-    escaped = (indexable(text, is_markdown=False).replace('"', '""') for text in texts)
-    return [f'"{text}"' for text in escaped][:MAX_PHRASES]
+    return [indexable(text, is_markdown=False) for text in texts][:MAX_PHRASES]
+
+
+def passage(body: str, wanted: list[str]) -> str:
+    """The stretch with the most of the phrases, or nothing if none occurs much as it was typed."""
+    lowered = body.lower()
+    places: list[tuple[int, str]] = []
+    for phrase in wanted:
+        stem = phrase.lower().strip("?!.,;:()'").removesuffix("ing").removesuffix("s") or phrase
+        found = islice(re.finditer(re.escape(stem), lowered), _PLACES_TRIED)
+        places += [(each.start(), stem) for each in found]
+    if not places or len(lowered) != len(body):
+        return ""
+    places.sort()
+
+    def variety(index: int) -> int:
+        last = bisect_left(places, (places[index][0] + PASSAGE_CHARS - _LEAD_CHARS, ""))
+        return len({stem for _, stem in places[index:last]})
+
+    start = max(places[max(range(len(places)), key=variety)][0] - _LEAD_CHARS, 0)
+    start = max(start, body.find(" ", start, start + 20)) if start else 0
+    end = start + PASSAGE_CHARS
+    return "…" * (start > 0) + body[start:end].strip() + "…" * (end < len(body))

@@ -8,7 +8,7 @@ from blowsh.content.document import Document
 from blowsh.errors import FetchError
 from blowsh.settings import MIB, Settings
 from blowsh.store.database import Database
-from blowsh.store.fulltext import indexable, phrases, readable
+from blowsh.store.fulltext import indexable, passage, phrases, readable
 
 MAX_PAGE_CHARS = 2_000_000
 SNIPPET_CHARS = 400
@@ -112,9 +112,9 @@ def _search(query: str, filters: dict[str, object], connection: sqlite3.Connecti
     wanted = phrases(query)
     notices: tuple[str, ...] = ()
     if wanted:
-        rows = _ranked(connection, " ".join(wanted), filters)
+        rows = _ranked(connection, wanted, " ", filters)
         if not rows and len(wanted) > 1:
-            rows = _ranked(connection, " OR ".join(wanted), filters)
+            rows = _ranked(connection, wanted, " OR ", filters)
             notices = ("no stored page has all the words; these have some",)
     else:
         verbatim = {"query": indexable(query, is_markdown=False), **filters}
@@ -130,10 +130,17 @@ def _search(query: str, filters: dict[str, object], connection: sqlite3.Connecti
 
 
 def _ranked(
-    connection: sqlite3.Connection, query: str, filters: dict[str, object]
+    connection: sqlite3.Connection, wanted: list[str], joint: str, filters: dict[str, object]
 ) -> list[tuple[str, str, str, float]]:
+    """Each phrase goes in as an FTS5 string, so that nothing in it is read as an operator."""
+
+    def snippet(number: int) -> str:
+        (body,) = connection.execute(
+            "SELECT body FROM page_text WHERE rowid = ?", (number,)
+        ).fetchone()
+        # SQLite's own is exact, but takes longer than the search itself.
+        return passage(body, wanted) or connection.execute(_SNIPPET, (query, number)).fetchone()[0]
+
+    query = joint.join('"' + phrase.replace('"', '""') + '"' for phrase in wanted)
     best = connection.execute(_BEST, {"query": query, **filters}).fetchall()
-    return [
-        (url, title, connection.execute(_SNIPPET, (query, number)).fetchone()[0], fetched_at)
-        for number, url, title, fetched_at in best
-    ]
+    return [(url, title, snippet(number), fetched_at) for number, url, title, fetched_at in best]
