@@ -1,3 +1,16 @@
 """The web for AI agents, with no API key."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from blowsh.library.public import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        """The library loads at its first use, so that the server's start does not pay for it."""
+        if name[0].isupper() or name == "__all__":
+            return getattr(import_module("blowsh.library.public"), name)
+        raise AttributeError(f"module 'blowsh' has no attribute {name!r}")

@@ -10,9 +10,9 @@ def main() -> None:
 
         app(prog_name="blowsh")
     else:
-        from blowsh.serve.stdio import serve_stdio
+        from blowsh.serve.stdio import serve_mcp
 
-        serve_stdio()
+        serve_mcp()
 
 
 if __name__ == "__main__":

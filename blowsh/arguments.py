@@ -34,8 +34,7 @@ class Arguments(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            problems = "; ".join(_describe(dict(problem)) for problem in error.errors()[:3])
-            raise FetchError("invalid_argument", problems, "Correct it and call again") from None
+            raise refusal(error) from None
 
     @classmethod
     @cache
@@ -46,6 +45,11 @@ class Arguments(BaseModel):
         names = sorted(full["properties"], key=lambda name: name not in required)
         properties = {name: _portable(full["properties"][name]) for name in names}
         return {"type": "object", "properties": properties, "required": required}
+
+
+def refusal(error: ValidationError) -> FetchError:
+    problems = "; ".join(_describe(dict(problem)) for problem in error.errors()[:3])
+    return FetchError("invalid_argument", problems, "Correct it and call again")
 
 
 def _portable(schema: Schema) -> Schema:
@@ -85,7 +89,8 @@ def _describe(problem: dict[str, Any]) -> str:
     message = problem["msg"].removeprefix("Value error, ")
     if not problem["loc"]:
         return str(message)
-    name = problem["loc"][0]
+    name = brief(".".join(part for part in problem["loc"] if isinstance(part, str)), 80)
     if problem["type"] == "missing":
         return f"`{name}` is required"
-    return f"`{name}` {message.removeprefix('Input ')}, got {brief(repr(problem['input']), 60)}"
+    given = "" if "headers" in name else f", got {brief(repr(problem['input']), 60)}"
+    return f"`{name}` {message.removeprefix('Input ')}{given}"

@@ -1,6 +1,8 @@
 """The one error a call can end with, and the one that stops start-up."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 Code = Literal[
@@ -34,6 +36,10 @@ Code = Literal[
     "no_feed",
     "script_error",
     "store_unavailable",
+    "unknown_job",
+    "busy",
+    "unauthorized",
+    "forbidden",
     "browser_unavailable",
     "browser_failed",
     "internal_error",
@@ -90,3 +96,13 @@ def unexpected(error: Exception) -> FetchError:
         f"blowsh failed unexpectedly ({type(error).__name__}: {brief(str(error))})",
         "Try another `type` or `tier`, and report this as a bug",
     )
+
+
+@contextmanager
+def only_fetch_errors() -> Iterator[None]:
+    try:
+        yield
+    except FetchError:
+        raise
+    except Exception as error:
+        raise unexpected(error) from error

@@ -53,7 +53,9 @@ def _header_value(value: str) -> str:
 
 
 def _header_secret(value: SecretStr) -> SecretStr:
-    return SecretStr(_header_value(value.get_secret_value()))
+    if not (secret := _header_value(value.get_secret_value())):
+        raise ValueError("expected more than white space")
+    return SecretStr(secret)
 
 
 def _host_pattern(pattern: str) -> str:
@@ -149,6 +151,14 @@ class Settings(BaseSettings):
     blowsh_files_dir: Annotated[UserPath, AfterValidator(_folder)] | None = None
     blowsh_tools: Annotated[Words, AfterValidator(_tool_names)] = TOOL_NAMES
 
+    mcp_transport: Literal["stdio", "http"] = "stdio"
+    blowsh_host: str = "127.0.0.1"
+    blowsh_port: int = Field(3002, ge=0, le=65535)
+    blowsh_api_key: Annotated[SecretStr, AfterValidator(_header_secret)] | None = None
+    blowsh_server_names: HostPatterns = ()
+    blowsh_max_queue: int = Field(100, ge=1)
+    blowsh_max_jobs: int = Field(20, ge=1)
+
     blowsh_crawl_delay_ms: int = Field(200, ge=0)
     blowsh_user_agent: Annotated[str, AfterValidator(_header_value)] | None = None
     blowsh_cookies_file: Annotated[UserPath, AfterValidator(_cookies_file)] | None = None
@@ -179,6 +189,15 @@ class Settings(BaseSettings):
         if is_pdf:
             return "PDF_MAX_BYTES", self.pdf_max_bytes
         return "BLOWSH_MAX_BYTES", self.blowsh_max_bytes
+
+
+def with_cookies(settings: Settings, path: str | Path) -> Settings:
+    try:
+        return settings.model_copy(
+            update={"blowsh_cookies_file": _cookies_file(_user_path(Path(path)))}
+        )
+    except ValueError as error:
+        raise SettingsError(f"cookies: {error}") from None
 
 
 def load_settings(env_file: Path | None = None) -> Settings:

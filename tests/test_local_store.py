@@ -93,7 +93,7 @@ async def test_nothing_is_stored_when_switched_off_or_logged_in(tmp_path, site):
             await blowsh.search_local("private")
     async with library(tmp_path, BLOWSH_COOKIES_FILE=cookies) as blowsh:
         await blowsh.fetch(url, since_last=True)
-        await blowsh.crawl(url)
+        await blowsh.crawl_once(url)
         assert (await blowsh.fetch(url, since_last=True)).content == "unchanged"
         assert await stored(blowsh, "confidential") == []
     assert b"Confidential" not in (tmp_path / "data/blowsh.sqlite3").read_bytes()

@@ -36,11 +36,14 @@ async def evaluate(tab: Tab, code: str) -> Evaluation:
         cause = "the page navigated or crashed while the script ran"
         raise FetchError("script_error", cause, "Return a value without navigating") from error
     if outcome["type"] == "exception":
-        raise _thrown(tab, outcome)
-    if not (text := outcome["result"].get("value")):
+        raise _thrown(tab, outcome["exceptionDetails"]["text"])
+    answer = json.loads(outcome["result"]["value"])
+    if "thrown" in answer:
+        raise _thrown(tab, answer["thrown"])
+    if "value" not in answer:
         cause = f"the script's value is longer than {MAX_VALUE_CHARS:,} characters"
         raise FetchError("too_large", cause, "Return a part of it")
-    return Evaluation(json.loads(text), tuple(tab.console))
+    return Evaluation(answer["value"], tuple(tab.console))
 
 
 async def _runnable(tab: Tab, code: str) -> str:
@@ -57,14 +60,13 @@ async def _runnable(tab: Tab, code: str) -> str:
         trial = await _send(tab, f"throw 0;{reading}")
         if trial["exceptionDetails"]["exception"]["type"] == "number":
             break
-    # WebDriver itself fails on some of the errors that a promise can be rejected with.
-    rethrown = ".catch((error) => { throw String(error) })"
-    return reading + rethrown if reading.startswith("(async") else reading
+    return reading
 
 
 async def _send(tab: Tab, source: str) -> Json:
-    call = {"expression": source, "resultOwnership": "root", **_in_page(tab)}
-    return await tab.bidi.send("script.evaluate", call, patience=None)
+    # to_json.js awaits a promise, because WebDriver itself fails on some rejections.
+    call = {"expression": source, "resultOwnership": "root", "awaitPromise": False}
+    return await tab.bidi.send("script.evaluate", _in_page(tab) | call, patience=None)
 
 
 async def _as_json(tab: Tab, result: Json) -> Json:
@@ -82,8 +84,8 @@ def _in_page(tab: Tab) -> Json:
     }
 
 
-def _thrown(tab: Tab, outcome: Json) -> FetchError:
-    cause = f"the script threw {brief(outcome['exceptionDetails']['text'], 500)}"
+def _thrown(tab: Tab, thrown: str) -> FetchError:
+    cause = f"the script threw {brief(thrown, 500)}"
     if tab.console:
         cause += f"; the console's last lines: {brief(' | '.join(list(tab.console)[-5:]), 600)}"
     return FetchError("script_error", cause, "Correct the expression, or allow time with wait_ms")

@@ -141,13 +141,20 @@ class Firefox:
 
     async def _pass_or_refuse(self, tab: Tab | None, details: Json) -> None:
         request = details["request"]
-        verdict = "network.continueRequest"
+        verdict, answer = "network.continueRequest", {"request": request["request"]}
         if tab and tab.vet and details["navigation"] and request["url"].startswith("http"):
             try:
                 await tab.vet(request["url"])
             except FetchError as refusal:
                 tab.refusal, verdict = refusal, "network.failRequest"
-        await self.bidi.send(verdict, {"request": request["request"]})
+        is_navigation = details["navigation"] is not None
+        if (
+            tab
+            and not tab.refusal
+            and (sent := tab.headers_for(request, is_navigation=is_navigation))
+        ):
+            answer["headers"] = sent
+        await self.bidi.send(verdict, answer)
 
     def _on_event(self, event: str, details: Json) -> None:
         context = details.get("context") or ""

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from blowsh.browser.firefox import Firefox
 from blowsh.browser.tab import Tab
+from blowsh.net.caller import MOBILE_USER_AGENT
 from blowsh.net.page import Page
 
 T = TypeVar("T")
@@ -15,10 +16,13 @@ Look = Callable[[Tab, Page], Awaitable[T]]
 """Works on a tab whose page is ready."""
 
 DESKTOP = {"width": 1280, "height": 800}
+PHONE = {"width": 390, "height": 844}
 
 
 @asynccontextmanager
-async def isolated_tab(firefox: Firefox, cookies: list[Cookie]) -> AsyncIterator[Tab]:
+async def isolated_tab(
+    firefox: Firefox, cookies: list[Cookie], *, mobile: bool
+) -> AsyncIterator[Tab]:
     bidi = firefox.bidi
 
     async def open_tab() -> tuple[str, str, Tab]:
@@ -27,7 +31,10 @@ async def isolated_tab(firefox: Firefox, cookies: list[Cookie]) -> AsyncIterator
         tab = await firefox.new_tab(jar)
         logs = {"events": ["log.entryAdded"], "contexts": [tab.context]}
         subscription = (await bidi.send("session.subscribe", logs))["subscription"]
-        size = {"context": tab.context, "viewport": DESKTOP}
+        if mobile:
+            agent = {"userAgent": MOBILE_USER_AGENT, "contexts": [tab.context]}
+            await bidi.send("emulation.setUserAgentOverride", agent)
+        size = {"context": tab.context, "viewport": PHONE if mobile else DESKTOP}
         await bidi.send("browsingContext.setViewport", size)
         return jar, subscription, tab
 
@@ -35,6 +42,8 @@ async def isolated_tab(firefox: Firefox, cookies: list[Cookie]) -> AsyncIterator
         jar, subscription, tab = await opening
         if tab.stuck:
             return
+        if tab.intercept:
+            await bidi.send("network.removeIntercept", {"intercept": tab.intercept})
         await bidi.send("session.unsubscribe", {"subscriptions": [subscription]})
         await bidi.send("browser.removeUserContext", {"userContext": jar})
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from blowsh.deadline import Deadline
+from blowsh.net.caller import NOBODY, Caller
 from blowsh.net.page import Page, Vet
 
 
@@ -19,3 +20,5 @@ class RenderRequest:
     """Whether a page with little text is still a shell or a challenge, and so worth more time."""
     vet: Vet | None = None
     """May refuse each address that the tab itself goes to."""
+    caller: Caller = NOBODY
+    """Only for a tab of its own."""

@@ -61,7 +61,9 @@ class Session:
 
     async def inspect(self, request: RenderRequest, look: Look[T]) -> T:
         try:
-            async with isolated_tab(self._firefox, self._cookies) as tab:
+            async with isolated_tab(
+                self._firefox, self._cookies, mobile=request.caller.mobile
+            ) as tab:
                 return await look(tab, (await self._visit(tab, request)).page)
         except CommandFailed as error:
             raise BrowserFault(f"Firefox failed ({error})") from error

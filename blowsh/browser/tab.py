@@ -11,6 +11,7 @@ from blowsh.browser import scripts
 from blowsh.browser.bidi import Bidi, Json
 from blowsh.browser.faults import CommandFailed
 from blowsh.errors import FetchError
+from blowsh.net.caller import NOBODY
 from blowsh.net.page import Vet
 
 MAX_CONSOLE_LINES = 200
@@ -43,7 +44,8 @@ class Tab:
         self.bidi = bidi
         self.context = context
         self.closed = False
-        self.intercepted = False
+        self.intercept: str | None = None
+        self._callers_headers: dict[str, str] = {}
         self.stuck = False
         """Set when a caller's script was given up on: it may be running still."""
         self.console: deque[str] = deque(maxlen=MAX_CONSOLE_LINES)
@@ -53,6 +55,7 @@ class Tab:
         self.response: Response | None = None
         """The answer to the latest navigation, whoever started it."""
         self.failure: LoadFailure | None = None
+        self.caller = NOBODY
         self.vet: Vet | None = None
         self.refusal: FetchError | None = None
         self.requests: dict[str, float] = {}
@@ -77,6 +80,22 @@ class Tab:
             return json.loads(outcome["result"].get("value", "null"))
         except (TypeError, ValueError) as error:
             raise CommandFailed("the page has replaced JSON.stringify") from error
+
+    def headers_for(self, request: Json, *, is_navigation: bool) -> list[Json] | None:
+        """A paused request's headers with the caller's, or without any that a redirect brought."""
+        if not self._callers_headers and not self.caller.headers:
+            return None
+        self._callers_headers |= dict(self.caller.headers)
+        if is_navigation:
+            self.caller = self.caller.after(request["url"])
+        found = {each["name"].lower(): each["value"]["value"] for each in request["headers"]}
+        cookies = found.get("cookie", "").split("; ")
+        given_cookies = self._callers_headers.get("cookie", "").split("; ")
+        found = {k: v for k, v in found.items() if self._callers_headers.get(k) != v}
+        own = dict(self.caller.after(request["url"]).headers)
+        kept = [own.get("cookie"), *(each for each in cookies if each not in given_cookies)]
+        found |= own | {"cookie": "; ".join(filter(None, kept))}
+        return [{"name": k, "value": {"type": "string", "value": v}} for k, v in found.items() if v]
 
     def note(self, event: str, details: Json) -> None:
         """Take in one of this tab's network events."""

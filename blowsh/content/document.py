@@ -37,6 +37,24 @@ class Obstacle:
 
 
 @dataclass(frozen=True, slots=True)
+class Shaping:
+    """How HTML is made into Markdown, if not in the usual way. Other formats ignore it."""
+
+    within: str | None = None
+    """CSS. These elements instead of the main content."""
+    without: str | None = None
+    keeps_markup: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Markup:
+    html: str
+    """The part of the page that the blocks were made from."""
+    source: str
+    images: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     title: str
     blocks: tuple[Block, ...]
@@ -54,6 +72,7 @@ class Document:
     """What the reader should know may be missing or wrong."""
     notices: tuple[str, ...] = ()
     """Remarks that cast no doubt on the page being whole."""
+    markup: Markup | None = None
 
     @property
     def text(self) -> str:

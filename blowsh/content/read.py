@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from blowsh.content.decoding import decode
-from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form
+from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form, Shaping
 from blowsh.content.sniff import describe_binary, sniff
 from blowsh.errors import FetchError, brief
 
@@ -44,6 +44,7 @@ def read(
     form: Form,
     selector: str | None = None,
     rendered: bool = False,
+    shaping: Shaping | None = None,
     max_bytes: int = _DEFAULT_MAX_BYTES,
 ) -> Document:
     """Read `body`, fetched from `url`. `rendered` says it is a browser's DOM, in UTF-8.
@@ -68,8 +69,10 @@ def read(
     if kind == "html":
         from blowsh.content.html.page import read_html
 
-        return read_html(text, url=url, form=form, selector=selector, rendered=rendered)
-    if kind == "csv" and form == "markdown":
+        return read_html(
+            text, url=url, form=form, selector=selector, rendered=rendered, shaping=shaping
+        )
+    if kind == "csv" and form != "plain":
         from blowsh.content.office.delimited import read_delimited
 
         return read_delimited(text)

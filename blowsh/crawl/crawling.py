@@ -1,5 +1,6 @@
 """A crawl from end to end, as one result with a token for the rest."""
 
+import hashlib
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import aclosing
@@ -39,7 +40,7 @@ def time_allowed(options: CrawlOptions) -> Deadline:
 
 class Crawler:
     def __init__(self, means: Means, tokens: Tokens) -> None:
-        self.means = means
+        self._means = means
         self._tokens = tokens
 
     async def crawl(
@@ -54,12 +55,14 @@ class Crawler:
         options = CrawlOptions.parse({"max_pages": DEFAULT_PAGES, **defaults, **state.options})
         # More time for a retry must not change the pages.
         request = f"{token}:{options.max_pages}:{options.max_total_chars}:{options.per_page_max}"
+        if headers := self._means.caller.headers:
+            request += hashlib.sha256(repr(headers).encode()).hexdigest()
         if token and (earlier := await self._tokens.result(request)):
             return earlier
 
         began = time.monotonic()
         room = Room(options.max_total_chars)
-        walk = Walk(self.means, state, options, room.page_chars(options.per_page_max))
+        walk = Walk(self._means, state, options, room.page_chars(options.per_page_max))
         if ignored:
             walk.notices.append(f"a resumed crawl keeps its own {', '.join(ignored)}")
         is_map = options.mode == "map"

@@ -1,12 +1,13 @@
 """The pages still to be read, best first."""
 
 import heapq
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from operator import mul
 from typing import Literal
 
 from blowsh.content.terms import is_common
+from blowsh.crawl.fence import Fence
 from blowsh.crawl.leads import Lead, focus_terms
 from blowsh.crawl.options import CrawlOptions
 from blowsh.crawl.scope import Scope, has_repeating_path, is_dated
@@ -46,8 +47,11 @@ class _Weights:
 
 
 class Frontier:
-    def __init__(self, state: CrawlState, options: CrawlOptions, rules: Rules | None) -> None:
-        self.scope = Scope(state.seed, options)
+    def __init__(
+        self, state: CrawlState, options: CrawlOptions, rules: Rules | None, fence: Fence
+    ) -> None:
+        self.scope = Scope(state.seed, options, fence)
+        self._ignores_query = fence.ignore_query
         self.skipped: list[Skip] = []
         self._state = state
         self._options = options
@@ -59,6 +63,8 @@ class Frontier:
     def offer(self, lead: Lead, parent: Entry | None, *, worth: Worth = "ample") -> None:
         """`parent` is None for an address from a sitemap, which is one link from the seed."""
         state = self._state
+        if self._ignores_query:
+            lead = replace(lead, url=lead.url.partition("?")[0], key=lead.key.partition("?")[0])
         if lead.key in state.settled:
             return
         depth = parent.depth + 1 if parent else 1

@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from urllib.parse import unquote, urlsplit
 
+from blowsh.crawl.fence import Fence
 from blowsh.crawl.options import CrawlOptions
 from blowsh.net.canonical import site_of
 
@@ -20,20 +21,23 @@ _ENDS_IN_DATE = re.compile(
     r"|[?&]\w*(?:date|month|year|week|day)=-?\d|calendar\b.*[/=]-?\d",
     re.IGNORECASE,
 )
+_OUTSIDE = "outside the paths asked for"
 _REPEATED_PATH = re.compile(r"((?:/[^/]+){1,3})\1\1(?=/|$)")
 
 
 class Scope:
-    def __init__(self, seed: str, options: CrawlOptions) -> None:
+    def __init__(self, seed: str, options: CrawlOptions, fence: Fence) -> None:
         parts = urlsplit(seed)
         self._options = options
+        self._fence = fence
         self._site = site_of(parts.netloc)
         folder, _, name = parts.path.rpartition("/")
         self._own_folder = f"{folder}/" if "." in name or not name else f"{parts.path}/"
         self._parent_folder = f"{folder}/"
 
     def is_on_site(self, url: str) -> bool:
-        return site_of(urlsplit(url).netloc) == self._site
+        site = site_of(urlsplit(url).netloc)
+        return site == self._site or (self._fence.subdomains and site.endswith(f".{self._site}"))
 
     def excludes(self, url: str, *, was_read: bool = False) -> str | None:
         """The reason why `url` is no part of the crawl, if it is not."""
@@ -46,7 +50,10 @@ class Scope:
         targets = (path, f"{path}?{parts.query}", url)
         include, exclude = self._options.include_paths, self._options.exclude_paths
         if _matches_any(targets, exclude) or (include and not _matches_any(targets, include)):
-            return "outside the paths asked for"
+            return _OUTSIDE
+        is_confined = self._fence.under_seed and not self._fence.include
+        if not self._fence.admits(url) or (is_confined and 0 <= self.nearness(url) < 1):
+            return _OUTSIDE
         return None
 
     def is_on_the_way(self, url: str) -> bool:

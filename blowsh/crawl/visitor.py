@@ -3,32 +3,35 @@
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from blowsh.crawl.digest import Digest, digest
+from blowsh.crawl.fence import NO_FENCE, Fence
 from blowsh.crawl.leads import Lead, leads_from
 from blowsh.crawl.options import CrawlOptions
 from blowsh.crawl.politeness import Politeness, is_refusal
 from blowsh.crawl.sitemaps import Sitemap, read_sitemap
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError
+from blowsh.fetch.inspection import Inspector
 from blowsh.fetch.ladder import Ladder
-from blowsh.fetch.loading import Load, NotModified
+from blowsh.fetch.loading import Load, Loaded, NotModified
+from blowsh.fetch.scraping import Scrape
 from blowsh.fetch.workers import Workers
 from blowsh.net import urls
+from blowsh.net.caller import NOBODY, Caller
 from blowsh.net.canonical import canonical
 from blowsh.net.client import HttpClient
+from blowsh.net.pacing import Pace
 from blowsh.net.retry import BUSY_STATUSES, retry_after
 from blowsh.net.robots import Robots, Rules
 from blowsh.store.marks import Mark, Marks
 
-PAGE_TIMEOUT_S = 50
-
 
 @dataclass(frozen=True)
 class Means:
-    """What all crawls share."""
+    """What a crawl works with."""
 
     ladder: Ladder
     http: HttpClient
@@ -37,6 +40,11 @@ class Means:
     politeness: Politeness
     marks: Marks
     robots_always: bool
+    inspector: Inspector
+    caller: Caller = NOBODY
+    fence: Fence = NO_FENCE
+    scrape: Scrape | None = None
+    """For a taker that wants more of each page than its Markdown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +56,8 @@ class Visited:
     digest: Digest | None
     """None when the page is as it was at the last crawl, and only changes were asked for."""
     notices: tuple[str, ...] = ()
+    loaded: Loaded | None = None
+    """Only with `Means.scrape`."""
 
 
 class Visitor:
@@ -56,6 +66,8 @@ class Visitor:
         self._options = options
         self._page_chars = page_chars
         self._obeys_robots = options.respect_robots or means.robots_always
+        self._caller = means.caller.bound_to(options.url or "")
+        self._own_pace = Pace(means.fence.delay_s)
         self.asked_at: dict[str, float] = {}
         """When each unfinished request left its wait for a turn."""
 
@@ -66,20 +78,20 @@ class Visitor:
         self._means.politeness.of(url).crawl_delay_s = rules.crawl_delay or 0
         return rules
 
+    def load_for(self, url: str) -> Load:
+        load = Load(url, robots=self._obeys_robots, retry_busy=False, caller=self._caller)
+        load = self._means.scrape.applied_to(load) if self._means.scrape else load
+        return replace(load, max_age_s=0) if self._options.since_last else load
+
     async def visit(self, url: str) -> Visited:
         means, options = self._means, self._options
         last = await means.marks.get(canonical(url)) if options.since_last else None
-        load = Load(
-            url,
-            robots=self._obeys_robots,
-            retry_busy=False,
-            fresh=options.since_last,
-            validators=last.validators if last else (),
-        )
+        load = replace(self.load_for(url), validators=last.validators if last else ())
         async with self._asking(url) as deadline:
             await self._check(url, deadline)
         try:
             if not (loaded := await means.ladder.cached(load)):
+                await self._own_pace.wait()
                 await means.politeness.of(url).wait()
                 async with self._asking(url) as deadline:
                     loaded = await means.ladder.load(load, deadline)
@@ -93,7 +105,7 @@ class Visitor:
                 means.politeness.of(url).refused(1, error.retry_after_s)
             raise
         final = urls.normalise(loaded.url)
-        await self._check(final, Deadline(PAGE_TIMEOUT_S))  # A cached redirect was not vetted.
+        await self._check(final, Deadline.after_ms(None))  # A cached redirect was not vetted.
         made = await means.workers.run(
             digest, loaded.document, final, options.focus, self._page_chars
         )
@@ -101,7 +113,8 @@ class Visitor:
         links = loaded.document.links if loaded.validators else ()
         mark = Mark(final, made.fingerprint, loaded.validators, links)
         unchanged = last is not None and last.fingerprint == made.fingerprint
-        return Visited(final, made.leads, mark, None if unchanged else made, loaded.notices)
+        whole = loaded if means.scrape else None
+        return Visited(final, made.leads, mark, None if unchanged else made, loaded.notices, whole)
 
     async def declared_sitemaps(self, url: str, deadline: Deadline) -> list[str]:
         """Those that robots.txt names, whether or not its rules are obeyed."""
@@ -115,7 +128,9 @@ class Visitor:
             raise FetchError("timeout", "the site asks for too long a pause", "Try again later")
         await pace.wait()
         vet = partial(self._check, deadline=deadline)
-        page = await self._means.http.get(url, deadline, headers={"accept": "*/*"}, vet=vet)
+        page = await self._means.http.get(
+            url, deadline, headers={"accept": "*/*"}, vet=vet, caller=self._caller
+        )
         if page.status in BUSY_STATUSES:
             pace.hold(retry_after(page.headers) or 0)
         if page.status != 200:
@@ -126,7 +141,10 @@ class Visitor:
     async def _asking(self, url: str) -> AsyncIterator[Deadline]:
         self.asked_at[url] = time.monotonic()
         try:
-            async with (deadline := Deadline(PAGE_TIMEOUT_S)).enforced():
+            scrape = self._means.scrape
+            async with (
+                deadline := Deadline.after_ms(scrape.deadline_ms if scrape else None)
+            ).enforced():
                 yield deadline
         finally:
             self.asked_at.pop(url, None)

@@ -14,6 +14,7 @@ from blowsh.crawl.state import CrawlState, Entry
 from blowsh.crawl.visitor import Means, Visited, Visitor
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief
+from blowsh.fetch.loading import Loaded
 from blowsh.net.canonical import canonical
 from blowsh.store.marks import Mark
 
@@ -43,12 +44,15 @@ class Walk:
         self, means: Means, state: CrawlState, options: CrawlOptions, page_chars: int | None
     ) -> None:
         self.state = state
-        self.frontier = Frontier(state, options, None)
+        self.frontier = Frontier(state, options, None, means.fence)
         self.stop: Stop = "Cancelled"
         self.notices: list[str] = []
+        self.loaded: Loaded | None = None
+        """Behind the page last handed over, if the means ask for it."""
         self._means = means
         self._options = options
         self._visitor = Visitor(means, options, page_chars)
+        self.load_for = self._visitor.load_for
         self._prefetch = Prefetch(self._visitor)
         self._marks: dict[str, Mark] = {}
         self._strikes = 0
@@ -73,6 +77,7 @@ class Walk:
                     return
                 key, visited = step
                 if page := self._admit(key, visited):
+                    self.loaded = visited.loaded
                     yield page
                     taken += 1
                     self._complete(key, visited)
@@ -116,10 +121,11 @@ class Walk:
                 f"robots.txt answered HTTP {rules.unreachable_status}; resume later"
             )
             return False
-        self.frontier = Frontier(state, options, rules)
+        self.frontier = Frontier(state, options, rules, self._means.fence)
         if self._seed:  # Before the sitemaps: what the seed links to matters more.
             self._follow(self._seed, state.queue[canonical(state.seed)])
-        if not state.discovered and options.mode != "content" and options.max_depth:
+        reads_sitemaps = options.mode != "content" and self._means.fence.sitemaps
+        if not state.discovered and reads_sitemaps and options.max_depth:
             share = 1 if options.mode == "map" else DISCOVERY_SHARE
             allowed = Deadline(min(LONGEST_DISCOVERY_S, deadline.remaining * share))
             discovery = Discovery(state.seed, self._visitor, self.frontier, allowed)
@@ -251,5 +257,5 @@ class Walk:
     def _follow(self, visited: Visited, entry: Entry, *, from_duplicate: bool = False) -> None:
         is_thin = visited.digest is not None and visited.digest.page.quality < THIN_QUALITY
         worth: Worth = "duplicate" if from_duplicate else "thin" if is_thin else "ample"
-        for lead in visited.leads:
+        for lead in visited.leads if self._means.fence.links else ():
             self.frontier.offer(lead, entry, worth=worth)

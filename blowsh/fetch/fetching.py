@@ -1,6 +1,7 @@
 """A fetch from end to end: the options, the ladder, the view."""
 
 import asyncio
+import math
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
@@ -12,9 +13,11 @@ from blowsh.errors import FetchError, brief
 from blowsh.fetch.ladder import LIVE_SHARE, Ladder, browser_may_cure
 from blowsh.fetch.loading import Load, Loaded
 from blowsh.fetch.options import FetchOptions, ViewOptions
+from blowsh.fetch.scraping import Scrape
 from blowsh.fetch.stitching import stitch
 from blowsh.fetch.workers import Workers
 from blowsh.net import urls
+from blowsh.net.caller import NOBODY, Caller
 from blowsh.net.page import Source
 
 _ROUTE_MARKS = ("/", "!")
@@ -60,10 +63,25 @@ class Prepared:
 
 
 class Fetcher:
-    def __init__(self, ladder: Ladder, workers: Workers, *, robots: bool) -> None:
+    def __init__(
+        self, ladder: Ladder, workers: Workers, *, robots: bool, caller: Caller = NOBODY
+    ) -> None:
         self._ladder = ladder
         self._workers = workers
         self._robots = robots
+        self._caller = caller
+
+    def on_behalf_of(self, caller: Caller) -> "Fetcher":
+        return Fetcher(self._ladder, self._workers, robots=self._robots, caller=caller)
+
+    def load_for(self, url: str) -> Load:
+        """The plainest load of `url`, under this fetcher's policy and for its caller."""
+        return Load(urls.normalise(url), robots=self._robots, caller=self._caller.bound_to(url))
+
+    async def scrape(self, url: str, scrape: Scrape, deadline: Deadline) -> Loaded:
+        load = scrape.applied_to(self.load_for(url))
+        page = replace(load, url=urls.without_fragment(load.url))
+        return (await self._follow_fragment(load.url, page, deadline))[0]
 
     async def prepare(self, options: FetchOptions, deadline: Deadline) -> Prepared:
         return await self.view(*await self.load(options, deadline), options)
@@ -88,15 +106,15 @@ class Fetcher:
     async def load(self, options: FetchOptions, deadline: Deadline) -> tuple[Loaded, str]:
         """The whole document, and the place in it that the URL's fragment names, if any."""
         url = urls.normalise(options.url)
-        page = Load(
+        page = replace(
+            self.load_for(url),
             url=urls.without_fragment(url),
             form="markdown" if options.type == "pdf" else options.type,
             tier=options.tier,
             selector=options.selector,
             wait_ms=options.wait_ms,
             archive=options.archive,
-            robots=self._robots,
-            fresh=options.since_last,
+            max_age_s=0 if options.since_last else math.inf,
         )
         loaded, anchor = await self._follow_fragment(url, page, deadline)
         if options.stitch:

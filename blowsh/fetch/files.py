@@ -6,6 +6,7 @@ import stat
 from pathlib import Path
 from urllib.parse import quote
 
+from blowsh.content.document import Shaping
 from blowsh.content.sniff import sniff
 from blowsh.errors import FetchError, brief
 from blowsh.fetch.loading import Loaded
@@ -17,7 +18,13 @@ from blowsh.settings import Settings
 
 
 async def load_document(
-    reader: Reader, settings: Settings, options: ConvertOptions, data: bytes | None, confined: bool
+    reader: Reader,
+    settings: Settings,
+    options: ConvertOptions,
+    data: bytes | None,
+    *,
+    confined: bool = False,
+    shaping: Shaping | None = None,
 ) -> Loaded:
     """`data` stands in for the file at `path`. `confined` holds `path` to BLOWSH_FILES_DIR."""
     base_url = urls.normalise(options.base_url) if options.base_url else ""
@@ -25,7 +32,7 @@ async def load_document(
         page = Page(
             base_url, 200, {"content-type": "text/html"}, options.html.encode(errors="replace")
         )
-        return await reader.read_given(page, "the HTML")
+        return await reader.read_given(page, "the HTML", shaping)
     path = Path(options.path or "")
     if data is None:
         limit = max(settings.blowsh_max_bytes, settings.pdf_max_bytes)
@@ -43,7 +50,7 @@ async def load_document(
         if is_html
         else Page(name, 200, {}, data)
     )
-    return await reader.read_given(page, path.name)
+    return await reader.read_given(page, path.name, shaping)
 
 
 def _inside(folder: Path | None, path: Path) -> Path:

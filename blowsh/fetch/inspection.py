@@ -1,5 +1,6 @@
 """Working on a live page, in a tab of its own, behind the same checks as any render."""
 
+import asyncio
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -42,10 +43,19 @@ class Inspector:
         vet = partial(self._robots.check, deadline=deadline) if load.robots else None
         if vet:
             await vet(load.url)
-        unfinished = self._reader.is_unfinished
         return RenderRequest(
-            load.url, deadline, load.selector, load.wait_ms, load.takes_layout, unfinished, vet
+            load.url,
+            deadline,
+            load.selector,
+            load.wait_ms,
+            load.takes_layout,
+            self._reader.is_unfinished,
+            vet,
+            load.caller,
         )
+
+    async def render(self, request: RenderRequest) -> Page:
+        return await self._browser.inspect(request, lambda _, page: asyncio.sleep(0, page))
 
     async def screenshot(
         self, load: Load, deadline: Deadline, *, full_page: bool, fit: bool

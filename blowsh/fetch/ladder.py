@@ -67,8 +67,8 @@ class Ladder:
         return await self._loads.run(load, deadline, partial(self._load, load))
 
     async def cached(self, load: Load) -> Loaded | None:
-        for key in () if load.fresh else dict.fromkeys((_as_http_only(load), load)):
-            if cached := await self._cache.loaded(key):
+        for key in dict.fromkeys((_as_http_only(load), load)) if load.may_use_cache else ():
+            if (cached := await self._cache.loaded(key)) and load.accepts(cached.fetched_at):
                 return cached
         return None
 
@@ -85,10 +85,10 @@ class Ladder:
             loaded = await self._live_or_archived(load, deadline)
         else:
             loaded = await self._climb(load, deadline)
-        if any(map(self._http.has_cookies_for, (load.url, loaded.url))):
+        if load.caller.is_private or any(map(self._http.has_cookies_for, (load.url, loaded.url))):
             # Without validators a crawl stores none of the page's links either.
             loaded = replace(loaded, credentialed=True, validators=())
-        if loaded.document.obstacle is None:
+        if loaded.document.obstacle is None and not load.caller.is_private:
             await self._keep(load, loaded)
         return loaded
 
@@ -157,16 +157,18 @@ class Ladder:
                 headers={"accept": accept, **dict(load.validators)},
                 retry_busy=load.retry_busy,
                 vet=self._vet(load, deadline),
+                caller=load.caller,
             )
             deadline.doing = f"converting {brief(page.url)}"
             loaded = await self._reader.read(page, load)
             if target := loaded.document.metadata.get("refresh"):
-                load = replace(load, url=urls.resolve(page.url, target))
+                onward = urls.resolve(page.url, target)
+                load = replace(load, url=onward, caller=load.caller.after(page.url))
                 continue
             if not cached and loaded.document.obstacle is None:
                 is_markdown = sniff(page.body, page.content_type, page.url) == "markdown"
                 negotiated = is_markdown and accept == ACCEPT_MARKDOWN
-                await self._cache.keep_page(load.url, "markdown" if negotiated else "source", page)
+                await self._keep_page(load, "markdown" if negotiated else "source", page)
             return loaded
         raise FetchError(
             "too_many_redirects",
@@ -178,7 +180,12 @@ class Ladder:
         return partial(self._robots.check, deadline=deadline) if load.robots else None
 
     async def _cached_page(self, load: Load, variant: Variant) -> Page | None:
-        return None if load.fresh else await self._cache.page(load.url, variant)
+        page = await self._cache.page(load.url, variant) if load.may_use_cache else None
+        return page if page and load.accepts(page.fetched_at) else None
+
+    async def _keep_page(self, load: Load, variant: Variant, page: Page) -> None:
+        if not load.caller.is_private:
+            await self._cache.keep_page(load.url, variant, page)
 
     async def _cached_source(self, load: Load) -> Page | None:
         markdown = await self._cached_page(load, "markdown") if _takes_markdown(load) else None
@@ -196,15 +203,20 @@ class Ladder:
             return await self._reader.read(cached, load)
         request = await self._inspector.request(load, deadline)
         try:
-            page = await self._browser.render(request)
+            if load.caller.is_private:
+                page = await self._inspector.render(request)
+            else:
+                page = await self._browser.render(request)
         except NotHtml as found:
-            return await self._over_http(replace(load, url=urls.normalise(str(found))), deadline)
+            # A caller's headers must meet each redirect on the way again.
+            url = load.url if load.caller.headers else str(found)
+            return await self._over_http(replace(load, url=urls.normalise(url)), deadline)
         deadline.doing = f"converting {brief(page.url)}"
         loaded = await self._reader.read(page, load)
         if not loaded.document.blocks:
             raise failures.empty_error(page, load.selector)
         if loaded.document.obstacle is None:
-            await self._cache.keep_page(load.url, "rendered", page)
+            await self._keep_page(load, "rendered", page)
         return loaded
 
 
@@ -218,4 +230,4 @@ def _needs_browser(load: Load) -> bool:
 
 
 def _takes_markdown(load: Load) -> bool:
-    return load.form == "markdown" and not load.selector
+    return load.form == "markdown" and not (load.selector or load.shaping)

@@ -1,13 +1,16 @@
 """What the ladder is asked for, and what it gives."""
 
+import math
+import time
 from dataclasses import dataclass, field
 from typing import Literal
 
-from blowsh.content.document import Document, Form
+from blowsh.content.document import Document, Form, Shaping
 from blowsh.content.sniff import Kind
 from blowsh.errors import BlowshError, brief
 from blowsh.fetch.options import ArchiveUse, Tier
 from blowsh.net import urls
+from blowsh.net.caller import NOBODY, Caller
 from blowsh.net.page import Source
 
 
@@ -22,15 +25,24 @@ class Load:
     selector: str | None = None
     wait_ms: int = 0
     archive: ArchiveUse = "off"
+    shaping: Shaping | None = None
 
     # These decide how the page is got, and are left out of the repr that keys the cache.
     robots: bool = field(default=False, repr=False)
     """Whether robots.txt must allow the address and each of its redirects."""
     retry_busy: bool = field(default=True, repr=False)
-    fresh: bool = field(default=False, repr=False)
-    """Pass the cache by."""
+    max_age_s: float = field(default=math.inf, repr=False)
+    """How old a cached copy may be."""
+    caller: Caller = field(default=NOBODY, repr=False)
     validators: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     """Those of an earlier `Loaded`. If they still hold, the load ends in `NotModified`."""
+
+    @property
+    def may_use_cache(self) -> bool:
+        return self.max_age_s > 0 and not self.caller.is_private
+
+    def accepts(self, fetched_at: float) -> bool:
+        return time.time() - fetched_at <= self.max_age_s
 
     @property
     def takes_layout(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form
+from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form, Shaping
 from blowsh.content.read import read
 from blowsh.content.sniff import sniff
 from blowsh.errors import Code, FetchError, brief
@@ -27,7 +27,7 @@ class Reader:
         if not 200 <= page.status < 300:
             raise await self._refusal(page)
         assert load.form != "accessibility"
-        document = await self._parse(page, load.form, load.selector)
+        document = await self._parse(page, load.form, load.selector, load.shaping)
         notices = [*page.notices, *document.warnings, *document.notices]
         if page.still_loading:
             notices.append("the page was still loading; content may be missing")
@@ -57,9 +57,9 @@ class Reader:
             notices=tuple(notices),
         )
 
-    async def read_given(self, page: Page, name: str) -> Loaded:
+    async def read_given(self, page: Page, name: str, shaping: Shaping | None) -> Loaded:
         """Content that the caller supplied, for which no other tier can be tried."""
-        document = await self._parse(page, "markdown", None)
+        document = await self._parse(page, "markdown", None, shaping)
         notices = [*document.warnings, *document.notices]
         if obstacle := document.obstacle:
             code: Code = "bot_challenge" if obstacle.kind == "challenge" else "script_shell"
@@ -84,7 +84,9 @@ class Reader:
             return failures.obstacle_error(page, document.obstacle)
         return failures.status_error(page, document)
 
-    async def _parse(self, page: Page, form: Form, selector: str | None) -> Document:
+    async def _parse(
+        self, page: Page, form: Form, selector: str | None, shaping: Shaping | None = None
+    ) -> Document:
         return await self._workers.run(
             read,
             page.body,
@@ -93,6 +95,7 @@ class Reader:
             form=form,
             selector=selector,
             rendered=page.rendered,
+            shaping=shaping,
             max_bytes=self._max_bytes,
         )
 

@@ -5,18 +5,15 @@ from contextlib import AsyncExitStack
 from blowsh.browser.programs import may_use_browsh
 from blowsh.browser.supervisor import Supervisor
 from blowsh.cookies import read_cookies
-from blowsh.crawl.crawling import Crawler
 from blowsh.crawl.politeness import Politeness
 from blowsh.crawl.tokens import Tokens
 from blowsh.crawl.visitor import Means
 from blowsh.fetch.archive import Archive
 from blowsh.fetch.cache import PageCache
-from blowsh.fetch.feeds import FeedReader
 from blowsh.fetch.fetching import Fetcher
 from blowsh.fetch.inspection import Inspector
 from blowsh.fetch.ladder import Ladder
 from blowsh.fetch.reader import Reader
-from blowsh.fetch.watching import Watcher
 from blowsh.fetch.workers import Workers
 from blowsh.net.client import HttpClient
 from blowsh.net.dialer import Dialer
@@ -50,11 +47,11 @@ class Core:
             without = {"blowsh_renderer": "firefox", "browsh_idle_timeout_ms": idle_ms}
             plain_browser = Supervisor(settings.model_copy(update=without), dialer, cookies)
 
-        self.database = database = Database(settings.blowsh_data_dir)
+        database = Database(settings.blowsh_data_dir)
         self.cache = PageCache(settings, cookies)
         self.pages = Pages(settings, database)
         self.baselines = Baselines(database)
-        tokens = Tokens(settings.blowsh_data_dir)
+        self.tokens = tokens = Tokens(settings.blowsh_data_dir)
         memory = EngineMemory(settings)
 
         self.workers = workers = Workers()
@@ -65,13 +62,12 @@ class Core:
             http, browser, self.cache, workers, robots, archive, reader, inspector, self.pages
         )
         self.fetcher = fetcher = Fetcher(ladder, workers, robots=robots_always)
-        self.watcher = Watcher(fetcher, self.baselines, workers)
-        self.feeds = FeedReader(fetcher, workers)
         asker = Asker(http, browser, workers, memory)
         self.searcher = Searcher(roster(settings), asker, fetcher, workers)
         politeness = Politeness(settings.blowsh_crawl_delay_ms / 1000)
-        means = Means(ladder, http, robots, workers, politeness, Marks(database), robots_always)
-        self.crawler = Crawler(means, tokens)
+        self.means = Means(
+            ladder, http, robots, workers, politeness, Marks(database), robots_always, inspector
+        )
 
         self._resources = AsyncExitStack()
         stores = (database, tokens, self.cache, memory)

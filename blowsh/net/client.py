@@ -20,6 +20,7 @@ from blowsh.content.sniff import sniff
 from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief
 from blowsh.net import urls
+from blowsh.net.caller import NOBODY, Caller
 from blowsh.net.dialer import Dialer
 from blowsh.net.page import Page, Vet
 from blowsh.net.retry import DroppedConnection, with_retries
@@ -61,6 +62,7 @@ class HttpClient:
         form: Mapping[str, str] | None = None,
         vet: Vet | None = None,
         retry_busy: bool = True,
+        caller: Caller = NOBODY,
     ) -> Page:
         """The page at the end of `url`'s redirects, whatever its status.
 
@@ -74,7 +76,8 @@ class HttpClient:
             try:
                 if vet:
                     await vet(url)
-                send = partial(self._send, url, headers, form, jar)
+                caller = caller.after(url)
+                send = partial(self._send, url, {**headers, **caller.headers_for(url)}, form, jar)
                 page = await with_retries(send, deadline, busy=retry_busy)
             except FetchError as error:
                 if url == start:
@@ -130,7 +133,11 @@ class HttpClient:
         )
         # Latin-1 carries any bytes of a cookie or a Location through unchanged.
         request.headers.encoding = "latin-1"
+        own_cookies = request.headers.pop("cookie", "")
         jar.set_cookie_header(request)
+        if own_cookies:
+            both = (own_cookies, request.headers.get("cookie", ""))
+            request.headers["cookie"] = "; ".join(filter(None, both))
         seconds = self._settings.browsh_request_timeout_ms / 1000
         with _translated(url, seconds):
             async with (

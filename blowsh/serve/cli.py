@@ -51,9 +51,9 @@ def blowsh(
         show(Reply(f"blowsh {__version__}"))
         raise typer.Exit
     if context.invoked_subcommand is None:
-        from blowsh.serve.stdio import serve_stdio
+        from blowsh.serve.stdio import serve_mcp
 
-        serve_stdio(env_file)
+        serve_mcp(env_file)
 
 
 async def _fetch(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
@@ -120,6 +120,19 @@ app.command("watch", help="Say how a page has changed since the last check.")(
 app.command("clear", help="Empty the cache and the local store.")(
     tool_command(page_commands.ClearOptions, page_commands.clear)
 )
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    host: Annotated[str | None, typer.Option(help="Default 127.0.0.1")] = None,
+    port: Annotated[int | None, typer.Option(help="Default 3002")] = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Serve MCP and a Firecrawl-compatible API over HTTP."""
+    from blowsh.serve.http.server import serve_http
+
+    serve_http(settings_or_exit(env_file or context.obj), host, port)
 
 
 @app.command()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from blowsh.arguments import Arguments, Schema
-from blowsh.errors import FetchError
+from blowsh.errors import FetchError, SettingsError
 from blowsh.serve.process import run, settings_or_exit
 from blowsh.serve.replies import Reply, compact_json
 from blowsh.serve.terminal import show, tell
@@ -21,6 +21,12 @@ Json = Annotated[bool, typer.Option("--json", help="Print the whole result as JS
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write the result to this file")
 ]
+
+Header = Annotated[
+    list[str] | None,
+    typer.Option("--header", "-H", help="'Name: value', sent only to the address's own origin"),
+]
+Cookies = Annotated[Path | None, typer.Option(help="A cookies.txt file")]
 
 Action = Callable[["Blowsh", dict[str, Any], bool], Awaitable[Reply]]
 """Takes the library, the options that were given, and whether JSON was asked for."""
@@ -38,6 +44,8 @@ def tool_command(
         env_file: Path | None,
         json: bool,
         output: Path | None,
+        header: list[str] | None = None,
+        cookies: Path | None = None,
         **options: Any,
     ) -> None:
         from blowsh.library.client import Blowsh
@@ -46,7 +54,7 @@ def tool_command(
         given = {name: value for name, value in options.items() if value is not None}
 
         async def act() -> Reply:
-            async with Blowsh(settings) as blowsh:
+            async with Blowsh(settings, headers=_headers(header or []), cookies=cookies) as blowsh:
                 return await action(blowsh, given, json)
 
         try:
@@ -56,10 +64,14 @@ def tool_command(
             if json:
                 show(Reply(compact_json({"error": error.as_dict()})))
             raise typer.Exit(1) from None
+        except SettingsError as error:
+            tell(f"blowsh: {error}")
+            raise typer.Exit(1) from None
         if reply.failed:
             raise typer.Exit(1)
 
     schema = arguments.input_schema()
+    takes_address = not {"url", "urls"}.isdisjoint(schema["properties"])
     parameters = [
         _keyword("context", typer.Context, inspect.Parameter.empty),
         *(
@@ -67,6 +79,7 @@ def tool_command(
             for name, described in schema["properties"].items()
             if name not in omit
         ),
+        *([_keyword("header", Header, None), _keyword("cookies", Cookies, None)] * takes_address),
         _keyword("json", Json, False),
         _keyword("output", Output, None),
         _keyword("env_file", EnvFile, None),
@@ -74,6 +87,12 @@ def tool_command(
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
+
+
+def _headers(lines: list[str]) -> dict[str, str]:
+    if not all(":" in line for line in lines):
+        raise FetchError("invalid_argument", "a header has no colon", "Write -H 'Name: value'")
+    return dict(line.split(":", 1) for line in lines)
 
 
 def _parameter(name: str, schema: Schema, required: bool, text: str | None) -> inspect.Parameter:

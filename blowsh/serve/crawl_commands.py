@@ -40,7 +40,7 @@ async def crawl(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
                 notices,
                 done.stop == "ThrottledOut",
             )
-        result = await blowsh.crawl(on_page=on_page, **given)
+        result = await blowsh.crawl_once(on_page=on_page, **given)
     failed = result.stop == "ThrottledOut"
     if json:
         return replace(crawl_reply(result), failed=failed)
@@ -53,7 +53,7 @@ async def crawl(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
 
 
 async def site_map(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
-    result = await blowsh.crawl(**{**given, "mode": "map"})
+    result = await blowsh.crawl_once(**{**given, "mode": "map"})
     notices = (*result.notices, *_way_on(result.stop, result.resume))
     reply = crawl_reply(result) if json else Reply("\n".join(result.map), notices)
     return replace(reply, failed=result.stop == "ThrottledOut")

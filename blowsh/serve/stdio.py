@@ -10,8 +10,15 @@ from blowsh.serve.process import run, settings_or_exit
 from blowsh.settings import Settings
 
 
-def serve_stdio(env_file: Path | None = None) -> None:
-    run(_serve(settings_or_exit(env_file)))
+def serve_mcp(env_file: Path | None = None) -> None:
+    """What `blowsh` does with no command."""
+    settings = settings_or_exit(env_file)
+    if settings.mcp_transport == "http":
+        from blowsh.serve.http.server import serve_http
+
+        serve_http(settings)
+    else:
+        run(_serve(settings))
 
 
 async def _serve(settings: Settings) -> None:

@@ -74,7 +74,7 @@ async def _crawl_web(blowsh: "Blowsh", given: dict[str, Any], progress: Progress
         "per_page_max": CRAWLED_PAGE_CHARS,
         "deadline_s": DEFAULT_DEADLINE_MS // 1000,
     }
-    result = await blowsh.crawl(
+    result = await blowsh.crawl_once(
         defaults=defaults, on_page=lambda page, total: progress.step(total, page.url), **given
     )
     return replies.crawl_reply(result)

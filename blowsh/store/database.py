@@ -14,7 +14,7 @@ from typing import TypeVar
 import tenacity
 
 from blowsh.errors import FetchError
-from blowsh.store.schema import migrate
+from blowsh.store.schema import MIGRATIONS, Migrations, migrate
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -28,8 +28,11 @@ _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 class Database:
     """Each action is one transaction, run off the loop and in the order of asking."""
 
-    def __init__(self, data_dir: Path) -> None:
-        self._path = data_dir / "blowsh.sqlite3"
+    def __init__(
+        self, data_dir: Path, name: str = "blowsh.sqlite3", migrations: Migrations = MIGRATIONS
+    ) -> None:
+        self._path = data_dir / name
+        self._migrations = migrations
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         self._warned = False
@@ -112,7 +115,7 @@ class Database:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA synchronous = NORMAL")
-            migrate(connection)
+            migrate(connection, self._migrations)
         except BaseException:
             connection.close()
             raise

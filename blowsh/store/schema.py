@@ -1,9 +1,11 @@
-"""The tables of the SQLite file, version by version."""
+"""The tables of the SQLite files, version by version."""
 
 import sqlite3
 
-# Each step brings the schema one version on. A released step never changes.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
+Migrations = tuple[tuple[str, ...], ...]
+"""Each step brings a schema one version on. A released step never changes."""
+
+MIGRATIONS: Migrations = (
     ("CREATE TABLE crawl_marks (key TEXT PRIMARY KEY, mark BLOB NOT NULL)",),
     (
         """CREATE TABLE pages (
@@ -29,19 +31,40 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
     ),
 )
+JOB_MIGRATIONS: Migrations = (
+    (
+        """CREATE TABLE jobs (
+            id TEXT PRIMARY KEY, status TEXT NOT NULL, expires_at REAL NOT NULL,
+            expected INTEGER NOT NULL, remark TEXT NOT NULL, spec BLOB, checkpoint BLOB
+        )""",
+        """CREATE TABLE results (
+            id INTEGER PRIMARY KEY, job TEXT NOT NULL, url TEXT NOT NULL, result BLOB NOT NULL,
+            UNIQUE (job, url)
+        )""",
+        "CREATE INDEX results_in_order ON results (job, id)",
+        """CREATE TABLE failures (
+            job TEXT NOT NULL, url TEXT NOT NULL, code TEXT NOT NULL, message TEXT NOT NULL,
+            at REAL NOT NULL, PRIMARY KEY (job, url)
+        )""",
+        """CREATE TRIGGER job_removed AFTER DELETE ON jobs BEGIN
+            DELETE FROM results WHERE job = old.id;
+            DELETE FROM failures WHERE job = old.id;
+        END""",
+    ),
+)
 
 
-def migrate(connection: sqlite3.Connection) -> None:
-    if _version(connection) == len(MIGRATIONS):
+def migrate(connection: sqlite3.Connection, migrations: Migrations) -> None:
+    if _version(connection) == len(migrations):
         return
     with connection:
         connection.execute("BEGIN IMMEDIATE")
-        if (version := _version(connection)) > len(MIGRATIONS):
+        if (version := _version(connection)) > len(migrations):
             raise sqlite3.OperationalError(f"its format {version} is from a later release")
-        for step in MIGRATIONS[version:]:
+        for step in migrations[version:]:
             for statement in step:
                 connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        connection.execute(f"PRAGMA user_version = {len(migrations)}")
 
 
 def _version(connection: sqlite3.Connection) -> int:

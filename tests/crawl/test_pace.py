@@ -58,7 +58,7 @@ async def test_a_refusal_holds_requests_back_while_an_earlier_page_loads(tmp_pat
     site.route("/p0", lambda exchange: exchange.stall())
     refuse(site, "/p1", retry_after=3600)
     async with library(tmp_path, BLOWSH_CRAWL_DELAY_MS=600) as blowsh:
-        result = await blowsh.crawl(seed, mode="content", deadline_s=30)
+        result = await blowsh.crawl_once(seed, mode="content", deadline_s=30)
     assert (result.stop, result.queued, site.hits("/p2")) == ("ThrottledOut", 3, 0)
 
 
@@ -77,11 +77,11 @@ async def test_pauses_grow_until_the_crawl_gives_up_with_a_token(tmp_path, site,
     refuse(site, "/p0")
     moments = timed(site, "/p0")
     async with library(tmp_path, BLOWSH_CRAWL_DELAY_MS=0) as blowsh:
-        result = await blowsh.crawl(seed)
+        result = await blowsh.crawl_once(seed)
         assert (result.stop, result.queued) == ("ThrottledOut", 1)
         assert all(gap >= least for gap, least in zip(gaps(moments), (0.1, 0.2, 0.4), strict=True))
         fan(site, 1)
-        resumed = await blowsh.crawl(resume=result.resume)
+        resumed = await blowsh.crawl_once(resume=result.resume)
     assert [page.url for page in resumed.pages] == [site.url("/p0")]
 
 
@@ -98,8 +98,8 @@ async def test_a_page_that_is_always_busy_does_not_keep_a_chain_going(
     seed, _ = fan(site, 2)
     refuse(site, "/p0", 503)
     async with library(tmp_path, BLOWSH_CRAWL_DELAY_MS=0) as blowsh:
-        first = await blowsh.crawl(seed)
-        last = await blowsh.crawl(resume=first.resume)
+        first = await blowsh.crawl_once(seed)
+        last = await blowsh.crawl_once(resume=first.resume)
     assert (first.stop, len(first.pages)) == ("ThrottledOut", 2)
     assert (last.resume, [skip.reason for skip in last.skipped]) == (None, ["HTTP 503"])
 
@@ -109,10 +109,10 @@ async def test_an_outage_loses_no_page(tmp_path, site, quick_back_off):
     for path in every[1:]:
         site.route(path, lambda exchange: setattr(exchange, "close_connection", True))
     async with library(tmp_path, BLOWSH_CRAWL_DELAY_MS=0) as blowsh:
-        first = await blowsh.crawl(seed)
+        first = await blowsh.crawl_once(seed)
         assert (first.stop, first.queued) == ("ThrottledOut", 8)
         fan(site, 8)
-        assert len((await blowsh.crawl(resume=first.resume)).pages) == 8
+        assert len((await blowsh.crawl_once(resume=first.resume)).pages) == 8
 
 
 async def test_several_pages_load_at_once(crawler, site):

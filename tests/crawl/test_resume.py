@@ -78,9 +78,9 @@ async def test_an_unknown_token_mentions_the_volume(crawler, token):
 async def test_a_token_expires(tmp_path, site, monkeypatch):
     monkeypatch.setattr("blowsh.crawl.tokens.LIFE_S", 0)
     async with library(tmp_path, BLOWSH_CRAWL_DELAY_MS=0) as blowsh:
-        token = (await blowsh.crawl(fan(site, 2)[0], max_pages=1)).resume
+        token = (await blowsh.crawl_once(fan(site, 2)[0], max_pages=1)).resume
         with pytest.raises(FetchError, match="expired"):
-            await blowsh.crawl(resume=token)
+            await blowsh.crawl_once(resume=token)
 
 
 async def test_servers_sharing_a_folder_agree_and_outlive_each_other(crawler, crawler_folder, site):
@@ -145,7 +145,7 @@ async def test_a_damaged_database_is_set_aside_and_begun_again(tmp_path, site):
     (tmp_path / "data/blowsh.sqlite3").write_bytes(b"rubbish" * 999)
     seed, _ = fan(site, 1)
     async with library(tmp_path, BLOWSH_CRAWL_DELAY_MS=0) as blowsh:
-        counts = [len((await blowsh.crawl(seed, since_last=True)).pages) for _ in range(2)]
+        counts = [len((await blowsh.crawl_once(seed, since_last=True)).pages) for _ in range(2)]
     assert counts == [2, 0]
     assert list((tmp_path / "data").glob("*.damaged-*"))
 
@@ -153,7 +153,7 @@ async def test_a_damaged_database_is_set_aside_and_begun_again(tmp_path, site):
 async def test_an_unwritable_data_folder_costs_only_the_token_and_the_baseline(tmp_path, site):
     (tmp_path / "data").write_text("A file in the way stops even root.")
     async with library(tmp_path, BLOWSH_CRAWL_DELAY_MS=0) as blowsh:
-        result = await blowsh.crawl(fan(site, 3)[0], max_pages=2, since_last=True)
+        result = await blowsh.crawl_once(fan(site, 3)[0], max_pages=2, since_last=True)
     assert (len(result.pages), result.resume) == (2, None)
     assert "no resume token" in " ".join(result.notices)
     assert "every page counts as new" in " ".join(result.notices)

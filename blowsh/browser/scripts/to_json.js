@@ -1,4 +1,5 @@
-// Any value as JSON text, or "" if that is longer than `maxChars`. A function is called first.
+// JSON text of {value}, of {thrown}, or of {} if the value is longer than `maxChars`.
+// A promise is awaited first, and a function called.
 async (given, maxChars) => {
   const MAX_DEPTH = 50;
   let left = maxChars;
@@ -22,8 +23,15 @@ async (given, maxChars) => {
     return Object.fromEntries(entries.map(([key, item]) => [String(key), inner(item)]));
   };
 
-  const value = plain(typeof given === "function" ? await given() : given, []);
+  let answer;
+  try {
+    const outcome = await given;
+    const value = plain(typeof outcome === "function" ? await outcome() : outcome, []);
+    answer = left < 0 ? {} : { value };
+  } catch (error) {
+    answer = { thrown: String(error?.constructor === Object ? JSON.stringify(error) : error) };
+  }
   // Without this, the page's last console lines could arrive after the answer.
   await new Promise((done) => setTimeout(done, 20));
-  return left < 0 ? "" : JSON.stringify(value);
+  return JSON.stringify(answer);
 }

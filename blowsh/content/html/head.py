@@ -9,6 +9,10 @@ from blowsh.content.html.links import absolute
 from blowsh.content.html.tree import attribute, one_line
 
 _MAX_VALUE_CHARS = 1000
+_PASSED_ON = (
+    *("robots", "keywords", "og:title", "og:description", "og:image", "og:url", "og:site_name"),
+    *("article:published_time", "article:modified_time"),
+)
 _MAX_PROMPT_REFRESH_SECONDS = 10
 _REFRESH = re.compile(r"(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
 
@@ -49,7 +53,7 @@ def read_head(tree: LexborHTMLParser, base_url: str) -> Head:
         "language": language or declared("content-language"),
         "canonical": related("link[rel~=canonical i][href]"),
         "next": related(":is(link, a)[rel~=next i][href]"),
-        "robots": declared("robots"),
+        **{name: declared(name) for name in _PASSED_ON if name in meta},
     }
     title = tree.css_first("title:not(svg title)")
     return Head(

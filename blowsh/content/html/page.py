@@ -2,13 +2,14 @@
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form, Obstacle
+from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form, Obstacle, Shaping
 from blowsh.content.html.challenges import find_challenge, may_be_wall
 from blowsh.content.html.embedded import MIN_EMBEDDED_CHARS, embedded_html
 from blowsh.content.html.head import Head, read_head
 from blowsh.content.html.layout import Layout, lay_out
 from blowsh.content.html.links import find_anchors, find_base_url, find_links
 from blowsh.content.html.main_content import choose_runs
+from blowsh.content.html.markup import markup_of
 from blowsh.content.html.plain import plain_blocks, plain_text
 from blowsh.content.html.pruning import prune
 from blowsh.content.html.selection import not_found, select
@@ -23,14 +24,24 @@ _MAX_REDIRECT_STUB_CHARS = 400
 _MAX_TEASER_CHARS = 1000
 
 
-def read_html(html: str, *, url: str, form: Form, selector: str | None, rendered: bool) -> Document:
+def read_html(
+    html: str,
+    *,
+    url: str,
+    form: Form,
+    selector: str | None,
+    rendered: bool,
+    shaping: Shaping | None = None,
+) -> Document:
+    shaping = shaping or Shaping()
+    selector = selector or shaping.within
     tree = parse(html, rendered=rendered)
     base_url = find_base_url(tree, url)
     head = read_head(tree, base_url)
     # Links and anchors come first: those in closed menus count too.
     links, anchors = find_links(tree, base_url), find_anchors(tree)
 
-    roots = visible_roots(tree, rendered=rendered)
+    roots = visible_roots(_without(tree, shaping.without), rendered=rendered)
     layout = lay_out(roots)
     title = find_title(head, layout)
     page_text = plain_text(layout)
@@ -47,10 +58,10 @@ def read_html(html: str, *, url: str, form: Form, selector: str | None, rendered
     notices: tuple[str, ...] = ()
     if selector:
         # A fresh tree, because the selector may ask for something hidden.
-        matches = select(parse(html, rendered=rendered), selector)
-        if not matches and not is_challenge and "refresh" not in metadata:
+        roots = select(_without(parse(html, rendered=rendered), shaping.without), selector)
+        if not roots and not is_challenge and "refresh" not in metadata:
             raise not_found(selector, layout)
-        blocks = _selected_blocks(matches, form, base_url, rendered)
+        blocks = _selected_blocks(roots, form, base_url, rendered)
     elif form == "html":
         blocks = [source_block(html, rendered=rendered)] if html.strip() else []
     elif form == "plain":
@@ -77,6 +88,7 @@ def read_html(html: str, *, url: str, form: Form, selector: str | None, rendered
         obstacle=obstacle,
         warnings=(warning,) if warning else (),
         notices=notices,
+        markup=markup_of(roots, html, base_url, rendered) if shaping.keeps_markup else None,
     )
 
 
@@ -85,6 +97,14 @@ def visible_roots(tree: LexborHTMLParser, *, rendered: bool) -> list[LexborNode]
     roots = [] if tree.body is None else [tree.body]
     remove_invisible(roots, rendered=rendered)
     return roots
+
+
+def _without(tree: LexborHTMLParser, selector: str | None) -> LexborHTMLParser:
+    for node in select(tree, selector) if selector else ():
+        # Removing the root is refused, and emptying it means the same.
+        for part in list(node.iter(include_text=True)) if node.tag in ("html", "body") else [node]:
+            part.decompose(recursive=False)
+    return tree
 
 
 def _embedded(html: str, head: Head, shown: list[Block], base_url: str) -> list[Block]:

@@ -64,7 +64,7 @@ class Targets:
             parent = node.parent
             if attributes.get("role") or parent is None or parent.tag not in ("figure", "p"):
                 return ""
-        url = self._image_source(node, attributes)
+        url = self.image_source(node, attributes)
         return f"![{escape_label(alt)}]({url})" if url else ""
 
     def _resolve(self, reference: str) -> str:
@@ -81,7 +81,7 @@ class Targets:
                 return ""
         return self._joined[path] + hash_sign + fragment
 
-    def _image_source(self, node: LexborNode, attributes: Attributes) -> str:
+    def image_source(self, node: LexborNode, attributes: Attributes) -> str:
         for name in (*_LAZY_SOURCES, "src"):
             url = self.absolute(attributes.get(name) or "")
             if url and not _PLACEHOLDER.search(url):

@@ -1,0 +1,1 @@
+"""Crawls and batches that run in the background."""

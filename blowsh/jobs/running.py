@@ -1,0 +1,100 @@
+"""Doing one job, from wherever it had got to."""
+
+import asyncio
+import time
+from contextlib import aclosing
+
+from pydantic import TypeAdapter
+
+from blowsh.crawl.crawling import new_state, time_allowed
+from blowsh.crawl.options import CrawlOptions
+from blowsh.crawl.walk import Walk
+from blowsh.deadline import Deadline
+from blowsh.errors import FetchError
+from blowsh.fetch.scraping import Scraped, in_formats, with_screenshot
+from blowsh.jobs.orders import Checkpoint, Order
+from blowsh.library.client import Blowsh
+from blowsh.store.jobs import JobStore, Status
+
+PAGES_AT_ONCE = 4
+CHECKPOINT_EVERY_S = 1
+# Saving takes longer as a crawl grows; it never gets more than one part in this many of the time.
+WORK_PER_CHECKPOINT = 20
+_NO_FAILURES = ("duplicate of", "outside the paths", "looks like an endless", "too many variants")
+
+_SCRAPED, _CHECKPOINT = TypeAdapter(Scraped), TypeAdapter(Checkpoint)
+
+
+class JobRun:
+    def __init__(self, blowsh: Blowsh, store: JobStore, job_id: str, order: Order) -> None:
+        self._blowsh = blowsh.on_behalf_of(order.caller)
+        self._store = store
+        self._id = job_id
+        self._order = order
+
+    async def batch(self) -> None:
+        settled = await self._store.settled_urls(self._id)
+        waiting = (url for url in self._order.urls if url not in settled)
+
+        async def work() -> None:
+            for url in waiting:
+                try:
+                    page = await self._blowsh.scrape(url, self._order.scrape)
+                except FetchError as error:
+                    await self._store.add_failure(self._id, url, error.code, str(error))
+                else:
+                    await self._keep(url, page)
+
+        workers = [asyncio.create_task(work()) for _ in range(PAGES_AT_ONCE)]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+        await self._store.end(self._id, "completed")
+
+    async def crawl(self, saved: bytes | None) -> None:
+        order, options = self._order, CrawlOptions.parse(self._order.crawl)
+        start = _CHECKPOINT.validate_json(saved) if saved else Checkpoint(new_state(options), 0)
+        means = self._blowsh.crawl_means(fence=order.fence, scrape=order.scrape)
+        walk = Walk(means, start.state, options, None)
+        job = await self._store.get(self._id)
+        limit, taken, kept = options.max_pages or 1, start.pages, job.completed if job else 0
+        due_at = 0.0
+        async with aclosing(walk.pages(time_allowed(options), limit - taken)) as arriving:
+            async for page in arriving:
+                if kept >= limit:
+                    break
+                if time.monotonic() > due_at:
+                    due_at = await self._save(walk, taken, limit)
+                assert walk.loaded
+                scraped = in_formats(page.url, walk.loaded, order.scrape)
+                load = walk.load_for(page.url)
+                deadline = Deadline.after_ms(order.scrape.deadline_ms)
+                scraped = await with_screenshot(
+                    means.inspector, scraped, order.scrape, load, deadline
+                )
+                kept += await self._keep(page.url, scraped)
+                taken += 1
+        await self._note_skips(walk)
+        status: Status = "failed" if walk.stop == "ThrottledOut" else "completed"
+        await self._store.end(self._id, status, "; ".join(walk.notices))
+
+    async def _save(self, walk: Walk, taken: int, limit: int) -> float:
+        """Returns when the next save is due."""
+        await self._note_skips(walk)
+        began = time.monotonic()
+        checkpoint = _CHECKPOINT.dump_json(Checkpoint(walk.state, taken))
+        await self._store.save(self._id, checkpoint, min(limit, taken + len(walk.state.queue)))
+        took = time.monotonic() - began
+        return time.monotonic() + max(CHECKPOINT_EVERY_S, took * WORK_PER_CHECKPOINT)
+
+    async def _note_skips(self, walk: Walk) -> None:
+        skips, walk.frontier.skipped = walk.frontier.skipped, []
+        for skip in skips:
+            if not skip.reason.startswith(_NO_FAILURES):
+                code = "robots_disallowed" if skip.reason == "robots.txt" else "skipped"
+                await self._store.add_failure(self._id, skip.url, code, skip.reason)
+
+    async def _keep(self, url: str, page: Scraped) -> bool:
+        return await self._store.add_result(self._id, url, _SCRAPED.dump_json(page))

@@ -1,0 +1,39 @@
+"""The names that `blowsh` exports."""
+
+from blowsh.browser.camera import Screenshot
+from blowsh.browser.evaluation import Evaluation
+from blowsh.content.feed import Feed
+from blowsh.crawl.digest import CrawledPage
+from blowsh.crawl.result import CrawlResult
+from blowsh.crawl.stream import Crawl
+from blowsh.errors import BlowshError, FetchError, SettingsError
+from blowsh.fetch.batch import BatchItem
+from blowsh.fetch.data import DataResult
+from blowsh.fetch.fetching import FetchResult
+from blowsh.fetch.links import LinksResult
+from blowsh.library.client import Blowsh
+from blowsh.search.searching import SearchResult
+from blowsh.settings import Settings
+from blowsh.store.baselines import Watch
+from blowsh.store.pages import LocalResult
+
+__all__ = [
+    "BatchItem",
+    "Blowsh",
+    "BlowshError",
+    "Crawl",
+    "CrawlResult",
+    "CrawledPage",
+    "DataResult",
+    "Evaluation",
+    "Feed",
+    "FetchError",
+    "FetchResult",
+    "LinksResult",
+    "LocalResult",
+    "Screenshot",
+    "SearchResult",
+    "Settings",
+    "SettingsError",
+    "Watch",
+]

@@ -1,0 +1,67 @@
+"""What one caller adds to requests, and must share with no other."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from blowsh.errors import FetchError, brief
+from blowsh.net import urls
+
+MOBILE_USER_AGENT = "Mozilla/5.0 (Android 14; Mobile; rv:140.0) Gecko/140.0 Firefox/140.0"
+MAX_HEADER_CHARS = 32_000
+_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9a-z-]+")
+_TRANSPORT_NAME = re.compile(
+    r"host|connection|content-length|keep-alive|te|trailer|transfer-encoding|upgrade|expect|proxy-.*"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    origin: str = ""
+    """The only one that gets the headers."""
+    mobile: bool = False
+    unstored: bool = False
+
+    @property
+    def is_private(self) -> bool:
+        """Whether its pages stay out of the cache, the store and the shared browser profile."""
+        return bool(self.headers) or self.mobile or self.unstored
+
+    def bound_to(self, url: str) -> "Caller":
+        """The first address that a call is given decides the origin."""
+        if self.origin or not self.headers:
+            return self
+        return replace(self, origin=urls.origin(urls.normalise(url)))
+
+    def after(self, url: str) -> "Caller":
+        """Once a chain of redirects has left the origin, another site decides where it goes."""
+        if not self.headers or urls.origin(url) == self.origin:
+            return self
+        return replace(self, headers=(), unstored=True)
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        agent = {"user-agent": MOBILE_USER_AGENT} if self.mobile else {}
+        return agent | dict(self.after(url).headers)
+
+
+NOBODY = Caller()
+
+
+def checked_headers(headers: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    """An error never quotes a value, which may be a secret."""
+    pairs = {str(name).strip().lower(): str(value).strip() for name, value in headers.items()}
+    for name, value in pairs.items():
+        if not _NAME.fullmatch(name):
+            raise _invalid("a header's name is not valid")
+        if _TRANSPORT_NAME.fullmatch(name):
+            raise _invalid(f"the header `{brief(name, 60)}` cannot be set")
+        if not (value.isascii() and value.isprintable()):
+            raise _invalid(f"the header `{brief(name, 60)}` is not one line of ASCII")
+    if sum(len(name) + len(value) for name, value in pairs.items()) > MAX_HEADER_CHARS:
+        raise _invalid(f"the headers are longer than {MAX_HEADER_CHARS:,} characters")
+    return tuple(pairs.items())
+
+
+def _invalid(cause: str) -> FetchError:
+    return FetchError("invalid_argument", cause, "Correct the headers")

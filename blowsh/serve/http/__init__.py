@@ -1,0 +1,1 @@
+"""MCP and a Firecrawl-compatible API over HTTP."""

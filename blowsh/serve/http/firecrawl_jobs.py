@@ -1,0 +1,111 @@
+"""Firecrawl's routes for crawls and batches, which run in the background."""
+
+from datetime import UTC, datetime
+
+from pydantic import Field
+
+from blowsh.arguments import Arguments
+from blowsh.errors import FetchError
+from blowsh.jobs.orders import Order
+from blowsh.net import urls
+from blowsh.serve.http.calls import Call, Route
+from blowsh.serve.http.envelopes import Body, warning
+from blowsh.serve.http.firecrawl_pages import document
+from blowsh.serve.http.firecrawl_requests import MAX_JOB_PAGES, BatchRequest, CrawlRequest
+from blowsh.store.jobs import RESULTS_IN_A_PAGE
+
+
+class Paging(Arguments):
+    skip: int = Field(0, ge=0, le=MAX_JOB_PAGES, description="Results to pass over")
+    limit: int = Field(RESULTS_IN_A_PAGE, ge=1, description=f"At most {RESULTS_IN_A_PAGE} come")
+
+
+async def _start_crawl(call: Call) -> Body:
+    asked = await call.body(CrawlRequest)
+    each = asked.scrape_options
+    order = Order(each.scrape, each.caller, crawl=asked.options, fence=asked.fence)
+    return await _started(call, order, asked.warning)
+
+
+async def _start_batch(call: Call) -> Body:
+    asked = await call.body(BatchRequest)
+    problems: dict[str, FetchError] = {}
+    for url in asked.urls:
+        try:
+            urls.normalise(url)
+        except FetchError as problem:
+            problems[url] = problem
+    valid = tuple(dict.fromkeys(url for url in asked.urls if url not in problems))
+    if problems and not (valid and asked.ignore_invalid_urls):
+        raise next(iter(problems.values()))
+    order = Order(asked.scrape, asked.caller, urls=valid)
+    return await _started(call, order, asked.warning) | {"invalidURLs": list(problems)}
+
+
+async def _started(call: Call, order: Order, remark: str) -> Body:
+    job_id, here = await call.jobs.start(order, remark), call.request.url
+    url = here.replace(path=f"{here.path}/{job_id}", query="")
+    return {"id": job_id, "url": str(url), "warning": warning(remark)}
+
+
+async def _status(call: Call) -> Body:
+    paging = Paging.parse(call.request.query_params)
+    job = await call.jobs.status(call.request.path_params["id"])
+    pages = await call.jobs.results(job.id, paging.skip, paging.limit)
+    end, is_running = paging.skip + len(pages), job.status == "running"
+    failed = f"{job.failed} pages failed or were refused; see /errors" * bool(job.failed)
+    return {
+        "id": job.id,
+        "status": "scraping" if is_running else job.status,
+        "total": max(job.expected, job.completed) if is_running else job.completed,
+        "completed": job.completed,
+        "creditsUsed": 0,
+        "expiresAt": _moment(job.expires_at),
+        "next": str(call.request.url.include_query_params(skip=end))
+        if end < job.completed
+        else None,
+        "warning": warning(job.remark, failed),
+        # The Python client shows no warning of a batch, only those of its pages.
+        "data": [document(page, job.remark * ("batch" in call.request.url.path)) for page in pages],
+    }
+
+
+async def _cancel(call: Call) -> Body:
+    return {"status": (await call.jobs.cancel(call.request.path_params["id"])).status}
+
+
+async def _errors(call: Call) -> Body:
+    failures = await call.jobs.failures(call.request.path_params["id"])
+    return {
+        "errors": [
+            {
+                "id": str(n),
+                "timestamp": _moment(f.at),
+                "url": f.url,
+                "code": f.code,
+                "error": f.message,
+            }
+            for n, f in enumerate(failures)
+            if f.code != "robots_disallowed"
+        ],
+        "robotsBlocked": [f.url for f in failures if f.code == "robots_disallowed"],
+    }
+
+
+def _moment(epoch_s: float) -> str:
+    return f"{datetime.fromtimestamp(epoch_s, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+ROUTES = (
+    Route("POST", "/v2/crawl", "Start a crawl", _start_crawl, CrawlRequest),
+    Route("POST", "/v2/batch/scrape", "Start a batch", _start_batch, BatchRequest),
+    *(
+        route
+        for job in ("/v2/crawl/{id}", "/v2/batch/scrape/{id}")
+        for route in (
+            Route("GET", job, "A job's state and a page of its results", _status, query=Paging),
+            Route("DELETE", job, "Cancel a job, keeping its results so far", _cancel),
+            Route("GET", f"{job}/errors", "The pages that a job could not read", _errors),
+        )
+    ),
+)

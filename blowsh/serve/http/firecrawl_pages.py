@@ -1,0 +1,111 @@
+"""Firecrawl's routes that answer at once."""
+
+import asyncio
+from dataclasses import replace
+
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+
+from blowsh.errors import FetchError
+from blowsh.fetch.scraping import Scraped
+from blowsh.search.fusion import SearchHit
+from blowsh.serve.http.access import UPLOAD_PATH
+from blowsh.serve.http.calls import Call, Route, validated
+from blowsh.serve.http.envelopes import Body, warning
+from blowsh.serve.http.firecrawl_requests import (
+    MapRequest,
+    ScrapeOptions,
+    ScrapeRequest,
+    SearchRequest,
+)
+
+_METADATA_NAMES = {
+    **{name: name for name in ("description", "language", "robots", "keywords")},
+    "og:title": "ogTitle",
+    "og:description": "ogDescription",
+    "og:image": "ogImage",
+    "og:url": "ogUrl",
+    "og:site_name": "ogSiteName",
+    "article:published_time": "publishedTime",
+    "article:modified_time": "modifiedTime",
+}
+
+
+def document(page: Scraped, *warnings: str) -> Body:
+    metadata = {_METADATA_NAMES[k]: v for k, v in page.metadata.items() if k in _METADATA_NAMES}
+    about = {"title": page.title, "sourceURL": page.asked_url, "url": page.url}
+    fields = {
+        "markdown": page.markdown,
+        "html": page.html,
+        "rawHtml": page.raw_html,
+        "links": page.links,
+        "images": page.images,
+        "screenshot": page.screenshot,
+        "metadata": {**about, "statusCode": page.status, **metadata},
+        "warning": warning(*warnings, *page.notices),
+    }
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+async def _scrape(call: Call) -> Body:
+    asked = await call.body(ScrapeRequest)
+    page = await call.blowsh.on_behalf_of(asked.caller).scrape(asked.url, asked.scrape)
+    return {"data": document(page, asked.warning)}
+
+
+async def _map(call: Call) -> Body:
+    asked = await call.body(MapRequest)
+    result = await call.blowsh.map(fence=asked.fence, **asked.options)
+    links = [{"url": url} for url in result.map[: asked.limit]]
+    unfinished = f"stopped at {result.stop}" * (result.stop != "FrontierEmpty")
+    if unfinished and not links:
+        cause = f"the map {unfinished}: {warning(*result.notices) or 'no answer'}"
+        raise FetchError("timeout", cause, "Try again later", retryable=True)
+    return {"links": links, "warning": warning(asked.warning, *result.notices)}
+
+
+async def _search(call: Call) -> Body:
+    asked = await call.body(SearchRequest)
+    data, notices = {}, [asked.warning]
+    for kind in asked.kinds:
+        result = await call.blowsh.search(asked.query, **asked.options(kind))
+        notices += result.notices
+        entries = (_entry(call, asked, kind, n, hit) for n, hit in enumerate(result.hits, 1))
+        data[kind] = await asyncio.gather(*entries)
+    return {"data": data, "warning": warning(*notices)}
+
+
+async def _entry(
+    call: Call, asked: SearchRequest, kind: str, position: int, hit: SearchHit
+) -> Body:
+    entry: Body = {"url": hit.url, "title": hit.title, "position": position}
+    entry["snippet" if kind == "news" else "description"] = hit.snippet
+    if options := asked.scrape_options:
+        blowsh = call.blowsh.on_behalf_of(replace(options.caller, headers=()))
+        try:
+            entry |= document(await blowsh.scrape(hit.url, options.scrape))
+        except FetchError as error:
+            entry |= {"markdown": None, "metadata": {"url": hit.url, "error": str(error)}}
+    return entry
+
+
+async def _parse(call: Call) -> Body:
+    hint = "Upload it as multipart form data, in the field `file`"
+    try:
+        async with call.request.form(max_files=1, max_fields=5) as form:
+            file, options = form.get("file"), form.get("options") or "{}"
+            if not isinstance(file, UploadFile) or not isinstance(options, str):
+                raise FetchError("invalid_argument", "there is no file", hint)
+            asked, data = validated(ScrapeOptions, options), await file.read()
+    except HTTPException as error:
+        raise FetchError("invalid_argument", f"the form is wrong ({error.detail})", hint) from None
+    page = await call.blowsh.scrape_file(file.filename or "upload", data, asked.scrape)
+    return {"data": document(page, asked.warning)}
+
+
+ROUTES = (
+    Route("POST", "/v2/scrape", "A page in the formats asked for", _scrape, ScrapeRequest),
+    Route("POST", "/v2/map", "A site's addresses", _map, MapRequest),
+    Route("POST", "/v2/search", "Search the web", _search, SearchRequest),
+    Route("POST", UPLOAD_PATH, "An uploaded file in the formats asked for", _parse),
+)

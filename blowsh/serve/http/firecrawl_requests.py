@@ -1,0 +1,238 @@
+"""Firecrawl's request bodies, and what each means here."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.alias_generators import to_camel
+
+from blowsh.crawl.fence import Fence
+from blowsh.errors import brief
+from blowsh.fetch.scraping import Format, Scrape
+from blowsh.net.caller import Caller, checked_headers
+
+MAX_JOB_PAGES = 100_000
+MAX_WAIT_MS = 30_000
+MAX_DEADLINE_MS = 600_000
+MAX_SEARCH_RESULTS = 30
+UNLIMITED_DEPTH = 1000
+_FORMATS: dict[str, Format] = {
+    "markdown": "markdown",
+    "html": "html",
+    "rawHtml": "raw_html",
+    "links": "links",
+    "images": "images",
+    "screenshot": "screenshot",
+    "screenshot@fullPage": "screenshot",
+}
+_TIME_RANGES = {"qdr:d": "day", "qdr:w": "week", "qdr:m": "month", "qdr:y": "year"}
+_INTENTS = {"github": "code", "research": "paper", "news": "news"}
+
+Patterns = Annotated[list[Annotated[str, Field(max_length=500)]], Field(max_length=50)]
+Timeout = Annotated[int | None, Field(ge=1, description="Milliseconds; default 50000")]
+
+
+class Typed(BaseModel):
+    """A format, source or category: a name, or an object with a `type`."""
+
+    model_config = ConfigDict(extra="allow")
+    type: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, given: Any) -> Any:
+        return {"type": given} if isinstance(given, str) else given
+
+
+class RequestBody(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, extra="allow", hide_input_in_errors=True)
+    # Labels of the client, and options that ask for what blowsh does anyway.
+    _harmless: ClassVar = ("origin", "integration", "deduplicateSimilarURLs")
+    _defaults: ClassVar[dict[str, list[object]]] = {
+        "removeBase64Images": [True],
+        "blockAds": [True],
+        "proxy": ["auto", "basic"],
+        "parsers": [["pdf"], [{"type": "pdf"}]],
+    }
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_unset(cls, given: Any) -> Any:
+        return (
+            {k: v for k, v in given.items() if v is not None} if isinstance(given, dict) else given
+        )
+
+    def unsupported(self) -> list[str]:
+        return [
+            name
+            for name, value in (self.model_extra or {}).items()
+            if name not in self._harmless and value not in self._defaults.get(name, [False, [], {}])
+        ]
+
+    @property
+    def warning(self) -> str:
+        names = ", ".join(brief(name, 60) for name in self.unsupported()[:20])
+        return f"not supported by blowsh, and left out: {names}" if names else ""
+
+
+class ScrapeOptions(RequestBody):
+    formats: list[Typed] = Field([], description=", ".join(_FORMATS))
+    only_main_content: bool = True
+    include_tags: Patterns = Field([], description="CSS selectors")
+    exclude_tags: Patterns = Field([], description="CSS selectors")
+    wait_for: int = Field(0, ge=0, description="The most milliseconds to wait for late changes")
+    timeout: Timeout = None
+    headers: dict[str, str] = Field({}, description="Sent to the address's own origin only")
+    mobile: bool = False
+    max_age: int | None = Field(None, ge=0, description="Milliseconds; 0 passes the cache by")
+    store_in_cache: bool = True
+
+    def unsupported(self) -> list[str]:
+        names = [f"format {each.type}" for each in self.formats if each.type not in _FORMATS]
+        for each in (each for each in self.formats if each.type == "screenshot"):
+            names += [f"screenshot {name}" for name in each.model_extra or {} if name != "fullPage"]
+        names += [f"waitFor past {MAX_WAIT_MS}"] * (self.wait_for > MAX_WAIT_MS)
+        return super().unsupported() + names
+
+    @property
+    def scrape(self) -> Scrape:
+        formats = frozenset(_FORMATS[each.type] for each in self.formats if each.type in _FORMATS)
+        return Scrape(
+            formats=formats or Scrape().formats,
+            within=", ".join(self.include_tags) or (None if self.only_main_content else "body"),
+            without=", ".join(self.exclude_tags) or None,
+            full_page=any(
+                each.type == "screenshot@fullPage" or (each.model_extra or {}).get("fullPage")
+                for each in self.formats
+            ),
+            wait_ms=min(self.wait_for, MAX_WAIT_MS),
+            deadline_ms=_deadline_ms(self.timeout),
+            max_age_ms=self.max_age,
+        )
+
+    @property
+    def caller(self) -> Caller:
+        headers = checked_headers(self.headers)
+        return Caller(headers, mobile=self.mobile, unstored=not self.store_in_cache)
+
+
+class ScrapeRequest(ScrapeOptions):
+    url: str
+
+
+class BatchRequest(ScrapeOptions):
+    urls: list[str] = Field(min_length=1, max_length=MAX_JOB_PAGES)
+    ignore_invalid_urls: bool = Field(True, alias="ignoreInvalidURLs")
+
+
+class MapRequest(RequestBody):
+    url: str
+    search: str | None = Field(None, description="Keywords that rank the addresses")
+    sitemap: Literal["include", "skip", "only"] = "include"
+    include_subdomains: bool = True
+    ignore_query_parameters: bool = True
+    limit: int = Field(5000, ge=1, le=MAX_JOB_PAGES)
+    timeout: Timeout = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        seconds = max(1, (_deadline_ms(self.timeout) or 50_000) // 1000)
+        return {"url": self.url, "focus": self.search, "deadline_s": seconds}
+
+    @property
+    def fence(self) -> Fence:
+        return Fence(
+            subdomains=self.include_subdomains,
+            ignore_query=self.ignore_query_parameters,
+            sitemaps=self.sitemap != "skip",
+            links=self.sitemap != "only",
+        )
+
+
+class CrawlRequest(RequestBody):
+    url: str
+    limit: int = Field(10_000, ge=1, le=MAX_JOB_PAGES)
+    include_paths: Patterns = Field([], description="Regular expressions")
+    exclude_paths: Patterns = Field([], description="Regular expressions")
+    regex_on_full_url: bool = Field(False, alias="regexOnFullURL")
+    max_discovery_depth: int | None = Field(None, ge=0)
+    sitemap: Literal["include", "skip", "only"] = "include"
+    ignore_query_parameters: bool = False
+    crawl_entire_domain: bool = False
+    allow_external_links: bool = False
+    allow_subdomains: bool = False
+    ignore_robots_txt: bool = False
+    delay: float = Field(0, ge=0, le=60, description="Seconds between requests")
+    scrape_options: ScrapeOptions = Field(default_factory=ScrapeOptions)
+
+    def unsupported(self) -> list[str]:
+        return super().unsupported() + self.scrape_options.unsupported()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        depth = self.max_discovery_depth
+        return {
+            "url": self.url,
+            "max_pages": self.limit,
+            "max_depth": UNLIMITED_DEPTH if depth is None else depth,
+            "same_host": not self.allow_external_links,
+            "respect_robots": not self.ignore_robots_txt,
+        }
+
+    @property
+    def fence(self) -> Fence:
+        return Fence(
+            include=tuple(self.include_paths),
+            exclude=tuple(self.exclude_paths),
+            on_whole_url=self.regex_on_full_url,
+            subdomains=self.allow_subdomains,
+            under_seed=not self.crawl_entire_domain,
+            ignore_query=self.ignore_query_parameters,
+            sitemaps=self.sitemap != "skip",
+            links=self.sitemap != "only",
+            delay_s=self.delay,
+        )
+
+
+class SearchRequest(RequestBody):
+    query: str
+    limit: int = Field(5, ge=1)
+    sources: list[Typed] = Field([], description="web, news")
+    categories: list[Typed] = Field([], description="github, research")
+    tbs: str | None = Field(None, description=", ".join(_TIME_RANGES))
+    include_domains: list[str] = []
+    exclude_domains: list[str] = []
+    timeout: Timeout = None
+    scrape_options: ScrapeOptions | None = None
+
+    def unsupported(self) -> list[str]:
+        names = [f"source {s.type}" for s in self.sources if s.type not in ("web", "news")]
+        names += [f"category {c.type}" for c in self.categories if c.type != self._category]
+        names += [f"tbs {self.tbs}"] * bool(self.tbs and self.tbs not in _TIME_RANGES)
+        names += [f"limit past {MAX_SEARCH_RESULTS}"] * (self.limit > MAX_SEARCH_RESULTS)
+        if scrape := self.scrape_options:
+            # They would go to whichever sites the engines name.
+            names += scrape.unsupported() + ["headers"] * bool(scrape.headers)
+        return super().unsupported() + names
+
+    @property
+    def kinds(self) -> list[str]:
+        asked = {source.type for source in self.sources}
+        return [kind for kind in ("web", "news") if kind in asked] or ["web"]
+
+    def options(self, kind: str) -> dict[str, Any]:
+        return {
+            "max_results": min(self.limit, MAX_SEARCH_RESULTS),
+            "intent": _INTENTS.get(kind if kind == "news" else self._category, "auto"),
+            "time_range": _TIME_RANGES.get(self.tbs or ""),
+            "include_domains": self.include_domains,
+            "exclude_domains": self.exclude_domains,
+            "deadline_ms": _deadline_ms(self.timeout),
+        }
+
+    @property
+    def _category(self) -> str:
+        return next((each.type for each in self.categories if each.type in _INTENTS), "")
+
+
+def _deadline_ms(timeout: int | None) -> int | None:
+    return timeout and max(100, min(timeout, MAX_DEADLINE_MS))

@@ -1,0 +1,52 @@
+import subprocess
+import sys
+
+import pytest
+
+import blowsh
+from blowsh import blocking
+from tests.crawl.support import fan
+from tests.support.library import settings
+from tests.support.server import run_command
+from tests.support.site import article
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_a_crawl_is_iterated_and_then_says_why_it_stopped(tmp_path, site):
+    seed, every = fan(site, 3)
+    del site.routes["/p0"]
+    async with blowsh.Blowsh(settings(tmp_path), headers={"X-Key": "k"}) as web:
+        crawl = web.crawl(seed, max_pages=2)
+        assert [page.url async for page in crawl] == [seed, site.url(every[2])]
+        assert (crawl.stop, crawl.skipped[0].reason) == ("MaxPages", "HTTP 404")
+        with pytest.raises(blowsh.FetchError, match="HTTP 404"):
+            await anext(aiter(web.crawl(site.url("/absent"))))
+    assert {seen.headers.get("x-key") for seen in site.requests if seen.path in every} == {"k"}
+
+
+async def test_blocking_functions_work_inside_a_running_loop(tmp_path, site):
+    page = blocking.fetch(site.page("/", article()), settings=settings(tmp_path))
+    assert isinstance(page, blowsh.FetchResult)
+    assert page.title == "Guide"
+    with pytest.raises(blowsh.FetchError) as raised:
+        blocking.fetch(site.url("/absent"), settings=settings(tmp_path))
+    assert (raised.value.code, raised.value.status) == ("http_error", 404)
+
+
+def test_the_command_line_takes_headers_and_cookies(tmp_path, site):
+    url = site.page("/", article())
+    (cookies := tmp_path / "cookies.txt").write_text(f"{site.host}\tFALSE\t/\tFALSE\t0\tid\t1\n")
+    run_command(
+        tmp_path, "fetch", url, "-H", "X-Key: a:b", "-H", "Cookie: n=2", "--cookies", cookies
+    )
+    assert [site.requests[0].headers[name] for name in ("x-key", "cookie")] == ["a:b", "n=2; id=1"]
+    for wrong, cause in ((("--header", "Key"), "no colon"), (("--cookies", "no"), "cannot read")):
+        done = run_command(tmp_path, "fetch", url, *wrong)
+        assert (done.returncode, cause in done.stderr) == (1, True)
+
+
+def test_the_stdio_server_starts_without_the_other_faces():
+    script = "import sys, blowsh.serve.stdio; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"blowsh.library.client", "blowsh.serve.http", "typer", "numpy"} & set(loaded)
