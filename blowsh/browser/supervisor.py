@@ -19,7 +19,10 @@ from blowsh.settings import MIB, Settings
 T = TypeVar("T")
 
 CONCURRENT_RENDERS = 4
-CHECK_EVERY_S = 1.0
+CHECK_EVERY_S = 0.5
+RUNAWAY_MEMORY = 2
+# So that a low limit only recycles the browser more often.
+LEAST_RUNAWAY_MB = 1500
 
 
 @dataclass
@@ -122,12 +125,15 @@ class Supervisor:
             self._shift = None
 
     async def _serve(self, shift: _Shift) -> None:
-        """Return when the session should end, which is never during a render."""
+        """Return when the session should end, which is not during a render unless it must."""
         idle_s = self._settings.browsh_idle_timeout_ms / 1000
         memory_limit = self._settings.blowsh_browser_memory_mb * MIB
         while True:
             shift.changed.clear()
-            if await shift.session.private_memory() > memory_limit or self._is_broken(shift):
+            memory = await shift.session.private_memory()
+            if memory > max(RUNAWAY_MEMORY * memory_limit, LEAST_RUNAWAY_MB * MIB):
+                return  # A page is eating memory. The renders in hand fail, and are retried.
+            if memory > memory_limit or self._is_broken(shift):
                 shift.retiring = True
             if shift.retiring and not shift.active:
                 return

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from blowsh.content.decoding import decode
 from blowsh.content.document import BLOCK_SEPARATOR, Block, Document, Form, Shaping
+from blowsh.content.limits import MAX_BLOCKS, bounded, check_markup
 from blowsh.content.sniff import describe_binary, sniff
 from blowsh.errors import FetchError, brief
 
@@ -51,6 +52,19 @@ def read(
 
     An archive may expand to `max_bytes`.
     """
+    return bounded(_read(body, content_type, url, form, selector, rendered, shaping, max_bytes))
+
+
+def _read(
+    body: bytes,
+    content_type: str,
+    url: str,
+    form: Form,
+    selector: str | None,
+    rendered: bool,
+    shaping: Shaping | None,
+    max_bytes: int,
+) -> Document:
     kind = "html" if rendered else sniff(body, content_type, url)
     if selector and kind in _FORMAT_NAMES:
         raise _needs_html(_FORMAT_NAMES[kind])
@@ -69,6 +83,7 @@ def read(
     if kind == "html":
         from blowsh.content.html.page import read_html
 
+        check_markup(text)
         return read_html(
             text, url=url, form=form, selector=selector, rendered=rendered, shaping=shaping
         )
@@ -95,7 +110,7 @@ def _read_markdown(text: str, url: str) -> Document:
 
 
 def _read_verbatim(text: str) -> Document:
-    pieces = _BLOCK_BREAK.split(text) if text.strip() else []
+    pieces = _BLOCK_BREAK.split(text, MAX_BLOCKS - 1) if text.strip() else []
     return Document(title="", blocks=tuple(Block("raw", piece) for piece in pieces), form="plain")
 
 

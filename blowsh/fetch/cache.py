@@ -12,8 +12,12 @@ from pydantic import SecretStr, TypeAdapter
 from blowsh import __version__
 from blowsh.fetch.loading import Load, Loaded
 from blowsh.net.page import Page
-from blowsh.settings import Settings
+from blowsh.settings import MIB, Settings
 from blowsh.store.expiring import ExpiringStore
+
+# Encoding one takes several times its size in memory.
+MAX_PAGE_BYTES = 4 * MIB
+MAX_DOCUMENT_CHARS = 8_000_000
 
 Variant = Literal["markdown", "source", "rendered", "archive"]
 """A server's Markdown, other HTTP answers, a browser's DOM, an archive's capture."""
@@ -38,7 +42,7 @@ class PageCache:
         return page if page and self._life(page.fetched_at) > 0 else None
 
     async def keep_page(self, url: str, variant: Variant, page: Page) -> None:
-        if (life := self._life(page.fetched_at)) > 0:
+        if (life := self._life(page.fetched_at)) > 0 and len(page.body) <= MAX_PAGE_BYTES:
             await self._store.set(self._key(url, variant), lambda: _encode(page), life)
 
     async def loaded(self, load: Load) -> Loaded | None:
@@ -48,7 +52,8 @@ class PageCache:
         return loaded if loaded and self._life(loaded.fetched_at) > 0 else None
 
     async def keep_loaded(self, load: Load, loaded: Loaded) -> None:
-        if (life := self._life(loaded.fetched_at)) > 0:
+        size = sum(len(block.text) for block in loaded.document.blocks)
+        if (life := self._life(loaded.fetched_at)) > 0 and size <= MAX_DOCUMENT_CHARS:
             await self._store.set(self._key(load), lambda: self._loaded.dump_python(loaded), life)
 
     async def clear(self) -> None:

@@ -17,6 +17,7 @@ from blowsh.fetch.reader import Reader
 from blowsh.fetch.workers import Workers
 from blowsh.net import urls
 from blowsh.net.client import ACCEPT_HTML, ACCEPT_MARKDOWN, HttpClient
+from blowsh.net.headroom import Claim
 from blowsh.net.page import Page, Vet
 from blowsh.net.robots import Robots
 from blowsh.sharing import SharedWork
@@ -148,6 +149,10 @@ class Ladder:
                 raise
 
     async def _over_http(self, load: Load, deadline: Deadline) -> Loaded:
+        with self._http.headroom.claim() as claim:
+            return await self._download(load, deadline, claim)
+
+    async def _download(self, load: Load, deadline: Deadline, claim: Claim) -> Loaded:
         for _ in range(MAX_META_REFRESHES + 1):
             cached = await self._cached_source(load)
             accept = ACCEPT_MARKDOWN if _takes_markdown(load) else ACCEPT_HTML
@@ -158,6 +163,7 @@ class Ladder:
                 retry_busy=load.retry_busy,
                 vet=self._vet(load, deadline),
                 caller=load.caller,
+                claim=claim,
             )
             deadline.doing = f"converting {brief(page.url)}"
             loaded = await self._reader.read(page, load)

@@ -5,9 +5,10 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from blowsh.arguments import Arguments
+from blowsh.content.limits import MAX_LINKS
 from blowsh.settings import MAX_WINDOW_CHARS
 
-MAX_LINKS = MAX_FEED_ITEMS = 100_000
+MAX_FEED_ITEMS = 100_000
 
 Tier = Literal["auto", "1", "2"]
 

@@ -3,20 +3,25 @@
 import ctypes
 import os
 import pickle
+import resource
 import signal
 import struct
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 from blowsh.errors import FetchError, unexpected
 
 LENGTH = struct.Struct("!Q")
+MAX_MEMORY_BYTES = 1536 << 20
 _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
     if sys.platform == "linux":  # A parser that is stuck would never see its input end.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    with suppress(ValueError, OSError):  # The limit is lower already.
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not land among the results.
     import_module("blowsh.content.html.page")  # While the first page is still downloading.
@@ -32,8 +37,12 @@ def _run(job: bytes) -> bytes:
         return pickle.dumps(pickle.loads(job)())
     except FetchError as error:
         return pickle.dumps(error)
+    except MemoryError:
+        pass  # The error is made once the job's memory has been freed.
     except Exception as error:  # noqa: BLE001
         return pickle.dumps(unexpected(error))
+    cause = f"reading this takes more than the limit of {MAX_MEMORY_BYTES >> 20:,} MiB of memory"
+    return pickle.dumps(FetchError("too_large", cause, "Look for a smaller version of it"))
 
 
 if __name__ == "__main__":

@@ -24,8 +24,10 @@ MAX_WORKERS = 8
 # Most jobs take milliseconds, so waiting for a busy worker beats starting another.
 ANOTHER_WORKER_AFTER_S = 0.3
 IDLE_S = 60
+PIECE_BYTES = 1024 * 1024
 # A worker keeps the memory of its largest job, so it is not kept after a large one.
 LARGE_JOB_BYTES = 8 * 1024 * 1024
+LONG_JOB_S = 3
 
 
 class _Worker:
@@ -52,8 +54,10 @@ class _Worker:
         assert process.stdin and process.stdout
         async with self._talking:
             process.stdin.write(LENGTH.pack(len(job)))
-            process.stdin.write(job)
-            await process.stdin.drain()
+            # In pieces, or the pipe's buffer would hold a second copy.
+            for start in range(0, len(job), PIECE_BYTES):
+                process.stdin.write(job[start : start + PIECE_BYTES])
+                await process.stdin.drain()
             (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
             return await process.stdout.readexactly(length)
 
@@ -87,6 +91,7 @@ class Workers:
             answer = await self._exchange_or_blame(job)
         finally:
             self._jobs -= 1
+        del job
         outcome: T | FetchError = pickle.loads(answer)
         if isinstance(outcome, FetchError):
             raise outcome
@@ -103,7 +108,7 @@ class Workers:
         except (OSError, EOFError) as error:
             raise FetchError(
                 "bad_response",
-                "the parser crashed on this content",
+                "the parser crashed or ran out of memory on this content",
                 "Try another address for the same content",
             ) from error
 
@@ -114,7 +119,7 @@ class Workers:
         except BaseException:
             self._dismiss(worker)
             raise
-        if len(job) > LARGE_JOB_BYTES:
+        if max(len(job), len(answer)) > LARGE_JOB_BYTES or _seconds_busy(worker) > LONG_JOB_S:
             self._dismiss(worker)
         else:
             self._rest(worker)
@@ -131,7 +136,7 @@ class Workers:
                 async with asyncio.timeout(ANOTHER_WORKER_AFTER_S):
                     worker = await self._idle.get()
             except TimeoutError:
-                if all(map(_is_held_up, self._all)):
+                if all(_seconds_busy(each) >= ANOTHER_WORKER_AFTER_S for each in self._all):
                     self._reinforce()
                 continue
             if worker in self._all and worker.idle_timer:
@@ -173,6 +178,6 @@ class Workers:
         chore.add_done_callback(self._chores.discard)
 
 
-def _is_held_up(worker: _Worker) -> bool:
-    now = asyncio.get_running_loop().time()
-    return worker.busy_since is not None and now - worker.busy_since >= ANOTHER_WORKER_AFTER_S
+def _seconds_busy(worker: _Worker) -> float:
+    since = worker.busy_since
+    return 0 if since is None else asyncio.get_running_loop().time() - since

@@ -4,7 +4,7 @@ import asyncio
 import ssl
 import string
 from collections.abc import Iterator, Mapping
-from contextlib import aclosing, contextmanager, suppress
+from contextlib import aclosing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
@@ -22,6 +22,7 @@ from blowsh.errors import FetchError, brief
 from blowsh.net import urls
 from blowsh.net.caller import NOBODY, Caller
 from blowsh.net.dialer import Dialer
+from blowsh.net.headroom import Claim, Headroom
 from blowsh.net.page import Page, Vet
 from blowsh.net.retry import DroppedConnection, with_retries
 from blowsh.net.transport import GuardedTransport
@@ -51,6 +52,7 @@ class HttpClient:
     def __init__(self, settings: Settings, dialer: Dialer, cookies: list[Cookie]) -> None:
         self._settings = settings
         self._cookies = cookies
+        self.headroom = Headroom()
         self._transport = GuardedTransport(dialer)
 
     async def get(
@@ -63,11 +65,12 @@ class HttpClient:
         vet: Vet | None = None,
         retry_busy: bool = True,
         caller: Caller = NOBODY,
+        claim: Claim | None = None,
     ) -> Page:
         """The page at the end of `url`'s redirects, whatever its status.
 
         A `form` is posted. `vet` may refuse each hop. Services that punish a quick retry want
-        `retry_busy` off.
+        `retry_busy` off. Without a `claim`, a large body's turn ends with its download.
         """
         jar = self._fresh_jar()
         start, headers = url, headers or {}
@@ -78,7 +81,8 @@ class HttpClient:
                     await vet(url)
                 caller = caller.after(url)
                 send = partial(self._send, url, {**headers, **caller.headers_for(url)}, form, jar)
-                page = await with_retries(send, deadline, busy=retry_busy)
+                with nullcontext(claim) if claim else self.headroom.claim() as turn:
+                    page = await with_retries(partial(send, turn), deadline, busy=retry_busy)
             except FetchError as error:
                 if url == start:
                     raise
@@ -118,6 +122,7 @@ class HttpClient:
         headers: Mapping[str, str],
         form: Mapping[str, str] | None,
         jar: httpx2.Cookies,
+        claim: Claim,
     ) -> Page:
         request = httpx2.Request(
             "GET" if form is None else "POST",
@@ -146,11 +151,11 @@ class HttpClient:
             ):
                 response.headers.encoding = "latin-1"
                 jar.extract_cookies(response)
-                body = await self._read(response, url)
+                body = await self._read(response, url, claim)
         received = {name: value for name, value in response.headers.items() if name != "set-cookie"}
         return Page(url, response.status_code, received, body)
 
-    async def _read(self, response: httpx2.Response, url: str) -> bytes:
+    async def _read(self, response: httpx2.Response, url: str, claim: Claim) -> bytes:
         """Count bytes as they are decompressed, so that a bomb stops at the cap."""
         if response.has_redirect_location:
             await _discard_body(response)
@@ -170,6 +175,7 @@ class HttpClient:
                     f"{brief(url)} is larger than the limit of {limit:,} bytes",
                     f"The operator can raise {setting}",
                 )
+            await claim.grow_to(len(body))
         return bytes(body)
 
     def _cap(self, head: bytes, response: httpx2.Response, url: str) -> tuple[str, int]:

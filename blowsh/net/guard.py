@@ -31,6 +31,7 @@ _CLOSED_RANGES = tuple(
     )
     for network in networks.split()
 )
+_FIRST_CHOSEN_PORT = 32768
 _MAPPED, _NAT64 = ip_network("::ffff:0:0/96"), ip_network("64:ff9b::/96")
 
 
@@ -70,7 +71,7 @@ class Guard:
             ) from error
         self.check_host(name)
         found = await self._resolve(name)
-        if self._control_ports[port] and any(map(_is_this_machine, found)):
+        if self._control_ports[port] and any(_may_be_control(each, port) for each in found):
             raise FetchError(
                 "blocked_address",
                 f"port {port} on this machine controls blowsh's own browser",
@@ -147,6 +148,13 @@ def _matches(name: str, pattern: str) -> bool:
     if pattern.startswith("*."):
         return name.endswith("." + canonical_host(pattern[2:]))
     return name == canonical_host(pattern)
+
+
+def _may_be_control(address: Address, port: int) -> bool:
+    """The ports that the system chose are on 127.0.0.1 alone; Browsh's own is on every address."""
+    target = effective_address(address)
+    is_other_loopback = target.version == 4 and target.is_loopback and str(target) != "127.0.0.1"
+    return _is_this_machine(address) and not (is_other_loopback and port >= _FIRST_CHOSEN_PORT)
 
 
 def _is_this_machine(address: Address) -> bool:

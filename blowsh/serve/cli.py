@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from blowsh import __version__
+from blowsh.content.limits import MAX_LINKS
 from blowsh.crawl.options import CrawlOptions
 from blowsh.fetch.options import (
-    MAX_LINKS,
     BatchOptions,
     ConvertOptions,
     DataOptions,

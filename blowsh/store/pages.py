@@ -1,10 +1,10 @@
 """The text of every page that was read, with a full-text index."""
 
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from blowsh.content.document import Document
+from blowsh.content.document import BLOCK_SEPARATOR, Block, Document
 from blowsh.errors import FetchError
 from blowsh.settings import MIB, Settings
 from blowsh.store.database import Database
@@ -65,7 +65,12 @@ class Pages:
 
     async def keep(self, page: StoredPage) -> None:
         if self._enabled:
-            await self._database.run_later(partial(self._write, page))
+            document = page.document
+            whole = "" if page.is_main_content else document.page_text
+            text = whole[:MAX_PAGE_CHARS] or _opening(document)
+            # Only this much waits in memory for its turn.
+            slim = Document(document.title, (Block("raw", text),), document.form)
+            await self._database.run_later(partial(self._write, replace(page, document=slim)))
 
     async def search(self, query: str, site: str, since: float, limit: int) -> LocalResult:
         if not self._enabled:
@@ -86,8 +91,7 @@ class Pages:
 
     def _write(self, page: StoredPage, connection: sqlite3.Connection) -> None:
         document = page.document
-        text = document.text if page.is_main_content else document.page_text or document.text
-        body = indexable(text[:MAX_PAGE_CHARS], is_markdown=document.form == "markdown")
+        body = indexable(document.text, is_markdown=document.form == "markdown")
         size = round(len(body.encode()) * _BYTES_ON_DISK) + len(page.url) * 2 + 200
         title = document.title[:300]
         if size > self._max_bytes:
@@ -106,6 +110,15 @@ class Pages:
             "INSERT INTO page_text (rowid, title, body) VALUES (?, ?, ?)",
             (added.lastrowid, indexable(title, is_markdown=False), body),
         )
+
+
+def _opening(document: Document) -> str:
+    pieces, room = [], MAX_PAGE_CHARS
+    for block in document.blocks:
+        pieces.append(block.text[:room])
+        if not (room := room - len(pieces[-1])):
+            break
+    return BLOCK_SEPARATOR.join(pieces)
 
 
 def _search(query: str, filters: dict[str, object], connection: sqlite3.Connection) -> LocalResult:

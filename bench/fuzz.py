@@ -1,0 +1,38 @@
+"""The properties of tests/test_properties.py with fresh random inputs.
+
+python -m bench.fuzz [SECONDS_EACH [WORD_IN_NAME]]
+"""
+
+import sys
+import time
+import traceback
+
+from hypothesis import HealthCheck, settings
+
+from tests import test_properties
+
+EXAMPLES_IN_A_ROUND = 300
+
+
+def fuzz(test, seconds):
+    options = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+    # Hypothesis has no public way to run a test with other settings.
+    test._hypothesis_internal_use_settings = settings(max_examples=EXAMPLES_IN_A_ROUND, **options)
+    rounds, ends_at = 0, time.monotonic() + seconds
+    try:
+        while time.monotonic() < ends_at:
+            test()
+            rounds += 1
+    except Exception as error:  # noqa: BLE001
+        print(f"{test.__name__}: FAILED\n{''.join(traceback.format_exception(error, -3))}")
+        return False
+    print(f"{test.__name__}: {rounds * EXAMPLES_IN_A_ROUND} inputs", flush=True)
+    return True
+
+
+if __name__ == "__main__":
+    seconds, word = float((sys.argv[1:] or [120])[0]), "".join(sys.argv[2:])
+    tests = [
+        t for name, t in vars(test_properties).items() if name.startswith("test_") and word in name
+    ]
+    sys.exit(not all([fuzz(test, seconds) for test in tests]))  # noqa: C419

@@ -1,0 +1,68 @@
+"""How much markup is parsed, and how large a Document may be."""
+
+import re
+from dataclasses import replace
+from itertools import accumulate
+
+from blowsh.content.document import Block, Document
+from blowsh.errors import FetchError
+
+MAX_TAGS = 1_500_000
+MAX_DEPTH = 5000
+MAX_TEXT_CHARS = 20_000_000
+MAX_BLOCKS = 200_000
+MAX_LINKS = 100_000
+_MAX_PAGE_TEXT_CHARS = 5_000_000
+# The parser's time grows with the square of the depth in these, which never close by themselves.
+_CONTAINER_TAG = re.compile(
+    r"<(/?)(?:div|section|article|aside|main|nav|header|footer|blockquote|ul|ol|dl|table|figure"
+    r"|fieldset|details|center)[\s>]",
+    re.IGNORECASE,
+)
+_NOT_MARKUP = re.compile(r"<(script|style|textarea)\b.*?(?:</\1|\Z)", re.IGNORECASE | re.DOTALL)
+
+
+def check_markup(html: str) -> None:
+    if len(html) < 5 * MAX_DEPTH or (tags := html.count("<")) < 2 * MAX_DEPTH:
+        return
+    if tags > MAX_TAGS:
+        raise _refusal(f"has more than the limit of {MAX_TAGS:,} tags")
+    steps = (-1 if end else 1 for end in _CONTAINER_TAG.findall(_NOT_MARKUP.sub("", html)))
+    if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MAX_DEPTH:
+        raise _refusal(f"nests elements deeper than the limit of {MAX_DEPTH:,}")
+
+
+def bounded(document: Document) -> Document:
+    """What the server's own process can hold, with a warning of anything that was cut."""
+    warnings = list(document.warnings)
+    blocks: list[Block] = []
+    room = MAX_TEXT_CHARS
+    for block in document.blocks:
+        is_whole = len(block.text) <= room
+        if room and len(blocks) < MAX_BLOCKS:
+            blocks.append(block if is_whole else replace(block, text=block.text[:room]))
+            room -= len(blocks[-1].text)
+            if is_whole:
+                continue
+        kept = f"{MAX_TEXT_CHARS - room:,} characters in {len(blocks):,} blocks"
+        warnings.append(f"the text is past the limit, so only its first {kept} are read")
+        break
+    if len(document.links) > MAX_LINKS:
+        warnings.append(f"only the first {MAX_LINKS:,} links are listed")
+    if (markup := document.markup) and len(markup.source) + len(markup.html) > MAX_TEXT_CHARS:
+        markup = None
+        warnings.append("the page's HTML is too long to be returned beside its text")
+    return replace(
+        document,
+        blocks=tuple(blocks),
+        links=document.links[:MAX_LINKS],
+        anchors=document.anchors[:MAX_BLOCKS],
+        # Without this, the blocks are searched instead.
+        page_text=document.page_text if len(document.page_text) <= _MAX_PAGE_TEXT_CHARS else "",
+        warnings=tuple(warnings),
+        markup=markup,
+    )
+
+
+def _refusal(problem: str) -> FetchError:
+    return FetchError("too_large", f"the page {problem}", "Look for a smaller version of it")

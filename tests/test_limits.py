@@ -1,0 +1,74 @@
+import asyncio
+import re
+from contextlib import aclosing
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from blowsh.content import limits
+from blowsh.content.read import read
+from blowsh.errors import FetchError
+from blowsh.fetch.workers import Workers
+from blowsh.net.headroom import Headroom
+from tests.browser.support import until
+
+pytestmark = pytest.mark.anyio
+
+
+def document(body, content_type="text/html"):
+    return read(body.encode(), content_type=content_type, url="https://a.test/", form="markdown")
+
+
+def test_depth_is_refused_just_past_the_limit_and_scripts_do_not_count():
+    def nested(depth):
+        return "<div>" * depth + "Deep" + "</div>" * depth
+
+    assert document(nested(limits.MAX_DEPTH)).text == "Deep"
+    assert document(f"<script>{'<div>' * 20_000}</script>{'<p>Flat' * 20}").blocks
+    with pytest.raises(FetchError, match=r"too_large.*deeper than the limit of 5,000"):
+        document(nested(limits.MAX_DEPTH + 1))
+
+
+def test_too_many_tags_or_cells_are_refused():
+    with pytest.raises(FetchError, match=r"too_large.*1,500,000 tags"):
+        document("<br>" * (limits.MAX_TAGS + 1))
+    with pytest.raises(FetchError, match=r"too_large.*2,000,000 cells"):
+        document("a," * 2000 + "\n" + "b,c\n" * 1000, "text/csv")
+
+
+def test_text_past_the_limit_is_cut_with_a_warning_and_many_paragraphs_are_not():
+    cut = document("a" * (limits.MAX_TEXT_CHARS + 1), "text/plain")
+    assert len(cut.text) == limits.MAX_TEXT_CHARS
+    assert "first 20,000,000 characters" in cut.warnings[0]
+    text = "a\n\n" * limits.MAX_BLOCKS * 2
+    whole = document(text, "text/plain")
+    assert (whole.text == text, whole.warnings) == (True, ())
+
+
+async def test_a_job_that_needs_too_much_memory_is_refused():
+    async with aclosing(Workers()) as workers:
+        with pytest.raises(FetchError, match=r"too_large.*memory"):
+            await workers.run(bytearray, 2**31)
+        assert await workers.run(abs, -1) == 1
+
+
+async def test_the_largest_bodies_take_turns_and_small_ones_do_not_wait():
+    headroom = Headroom()
+    with headroom.claim() as second, headroom.claim() as small:
+        with headroom.claim() as first:
+            await first.grow_to(10_000_000)
+            waiting = asyncio.create_task(second.grow_to(10_000_000))
+            await small.grow_to(2_000_000)
+            await asyncio.sleep(0)
+            assert not waiting.done()
+        await until(waiting.done)
+
+
+def test_the_manual_states_each_limit_as_the_code_has_it():
+    table = (Path(__file__).resolve().parents[1] / "docs/limits.md").read_text()
+    rows = re.findall(r"^\|[^|]+\| ([\d,]+).*`(\w+)/([\w/]+)\.py` `(\w+)` \|$", table, re.MULTILINE)
+    assert len(rows) > 10
+    for stated, package, module, name in rows:
+        value = getattr(import_module(f"blowsh.{package}.{module.replace('/', '.')}"), name)
+        assert int(stated.replace(",", "")) in (value, value / 2**20), name
