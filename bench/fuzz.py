@@ -24,7 +24,7 @@ def fuzz(test, seconds):
             test()
             rounds += 1
     except Exception as error:  # noqa: BLE001
-        print(f"{test.__name__}: FAILED\n{''.join(traceback.format_exception(error, -3))}")
+        print(f"{test.__name__}: FAILED\n{''.join(traceback.format_exception(error, limit=-3))}")
         return False
     print(f"{test.__name__}: {rounds * EXAMPLES_IN_A_ROUND} inputs", flush=True)
     return True

@@ -27,8 +27,17 @@ from tests.support.site import Site, app, article
 AT_ONCE = 8
 LATE_S = 2
 MIX = {
-    "static": 44, "rendered": 18, "batch": 4, "crawl": 3, "extract": 4, "script": 2,
-    "local": 3, "cancelled": 6, "http fault": 15, "page fault": 0.6, "harm": 0.4,
+    "static": 44,
+    "rendered": 18,
+    "batch": 4,
+    "crawl": 3,
+    "extract": 4,
+    "script": 2,
+    "local": 3,
+    "cancelled": 6,
+    "http fault": 15,
+    "page fault": 0.6,
+    "harm": 0.4,
 }
 FAULTS = OVER_HTTP | IN_THE_BROWSER
 

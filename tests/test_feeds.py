@@ -73,6 +73,11 @@ async def test_a_cut_feed_gives_what_it_has_and_says_so(agent, site):
     assert "not well-formed" in answer.notices[0]
 
 
+async def test_an_emoji_written_as_two_halves_is_joined(agent, site):
+    url = site.page("/f", ATOM.replace("Café", "&#55357;&#xDE00; &#xd800;"))
+    assert (await agent.call("read_feed", url=url)).json["items"][0]["title"] == "😀 \ufffd"
+
+
 async def test_a_feed_cannot_read_a_local_file(agent, site, tmp_path):
     (secret := tmp_path / "secret").write_text("SECRET")
     body = f'<?xml version="1.0"?><!DOCTYPE feed [<!ENTITY x SYSTEM "file://{secret}">]>\n{ATOM}'

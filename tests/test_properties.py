@@ -125,7 +125,9 @@ def test_any_csv_keeps_its_digits(text):
     )
 )
 def test_any_feed_or_sitemap_is_read_or_passed_over(text):
-    feed = parse_feed(text, URL)
+    feed = None
+    with suppress(FetchError):
+        feed = parse_feed(text, URL)
     assert all(
         item.url is None or item.url.lower().startswith("http")
         for item in (feed.items if feed else ())

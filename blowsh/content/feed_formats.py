@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from contextlib import suppress
 from datetime import UTC, datetime
 from io import BytesIO
@@ -15,10 +16,11 @@ from blowsh.content.html.layout import lay_out
 from blowsh.content.html.links import absolute, find_base_url
 from blowsh.content.html.plain import plain_text
 from blowsh.content.html.tree import attribute, parse
-from blowsh.errors import brief
+from blowsh.errors import FetchError, brief
 
 SUMMARY_CHARS = 500
 _TITLE_CHARS = 300
+_LONG_REFERENCES = re.compile(r"(?:&#(?:x[0-9a-f]{4,16}|[0-9]{5,16});)+", re.I)
 _FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)|text/xml", re.I)
 _FEED_ADDRESS = re.compile(r"(?:/(?:feed|rss|atom)(?:\.xml|\.json|/)?|\.(?:rss|atom))$", re.I)
 
@@ -47,12 +49,14 @@ def advertised_feeds(html: str, url: str) -> list[str]:
 def _xml_feed(text: str, url: str) -> Feed | None:
     # Given a string, feedparser would take it for an address or a path to open.
     headers = {"content-type": "application/xml; charset=utf-8", "content-location": url}
-    parsed = feedparser.parse(
-        BytesIO(text.encode()),
-        response_headers=headers,
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
+    source = BytesIO(_LONG_REFERENCES.sub(_mended, text).encode())
+    try:
+        parsed = feedparser.parse(
+            source, response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+        )
+    except (ValueError, LookupError, AttributeError, TypeError, AssertionError) as error:
+        cause = f"the feed is too damaged to read ({brief(str(error), 100)})"
+        raise FetchError("bad_document", cause, "fetch_web gives its text as it is") from error
     if not (version := parsed.get("version")):
         return None
     items = []
@@ -76,6 +80,16 @@ def _xml_feed(text: str, url: str) -> Feed | None:
         items=tuple(items),
         notices=broken,
     )
+
+
+def _mended(references: re.Match[str]) -> str:
+    """Some publishers write an emoji as two UTF-16 halves, on which feedparser fails."""
+    codes = (
+        int(digits, 16 if x else 10) for x, digits in re.findall(r"#(x?)(\w+)", references[0], re.I)
+    )
+    text = "".join(chr(code) if code <= sys.maxunicode else "\ufffd" for code in codes)
+    whole = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return "".join(f"&#{ord(character)};" for character in whole)
 
 
 def _json_feed(text: str, url: str) -> Feed | None:

@@ -26,7 +26,7 @@ from blowsh.net.headroom import Claim, Headroom
 from blowsh.net.page import Page, Vet
 from blowsh.net.retry import DroppedConnection, with_retries
 from blowsh.net.transport import GuardedTransport
-from blowsh.settings import Settings
+from blowsh.settings import MIB, Settings
 
 MAX_REDIRECTS = 20
 SNIFF_BYTES = 4096
@@ -175,7 +175,9 @@ class HttpClient:
                     f"{brief(url)} is larger than the limit of {limit:,} bytes",
                     f"The operator can raise {setting}",
                 )
-            await claim.grow_to(len(body))
+            if len(body) > MIB:
+                await claim.grow_to(len(body))
+                await asyncio.sleep(0)  # Data that is here already decompresses without a pause.
         return bytes(body)
 
     def _cap(self, head: bytes, response: httpx2.Response, url: str) -> tuple[str, int]:

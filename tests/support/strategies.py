@@ -2,10 +2,12 @@
 
 from hypothesis import strategies as st
 
-_TAGS = """a abbr annotation article aside b blockquote body br button caption code dd details div
-dl dt em figcaption figure footer form frameset h1 h2 head header hr html img input kbd label li main
-math mfrac mi mrow msup mtable nav noscript ol option p pre q rt script section select slot span sub
-summary sup svg table tbody td template textarea th thead title tr ul video"""
+_TAGS = """
+a abbr annotation article aside b blockquote body br button caption code dd details div dl dt em
+figcaption figure footer form frameset h1 h2 head header hr html img input kbd label li main
+math mfrac mi mrow msup mtable nav noscript ol option p pre q rt script section select slot span
+sub summary sup svg table tbody td template textarea th thead title tr ul video
+"""
 _ATTRIBUTES = (
     *(
         "",
