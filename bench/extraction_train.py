@@ -15,10 +15,10 @@ import numpy as np
 
 from bench.extraction_corpus import DEFAULT_CORPORA, load_samples, load_scorer, print_scores
 from bench.extraction_labels import Tally, make_example
-from blowsh.content.html.features import describe_context, describe_runs
-from blowsh.content.html.forest import LEAF_SCALE, Forest
+from blowsh.content.html.features import describe_runs
+from blowsh.content.html.forest import LEAF_SCALE
 from blowsh.content.html.main_content import choose_runs
-from blowsh.content.html.model import Model
+from blowsh.content.html.model import load_model
 from blowsh.content.html.words import Lexicon
 
 MODEL_PATH = Path(__file__).resolve().parents[1] / "blowsh/content/html/model.json"
@@ -27,12 +27,12 @@ CREDIT = (
     " the article extraction benchmark (Scrapinghub, MIT). Holds single words from their pages."
 )
 FOLDS = 4
-TREES_ALONE, TREES_IN_CONTEXT = 200, 100
 DEPTH = 6
 # Lighter runs, mostly menu items, are sampled: it makes training several times quicker.
 FULL_WEIGHT = 4
 PARAMETERS = {
     "loss_function": "CrossEntropy",
+    "iterations": 250,
     "learning_rate": 0.1,
     "depth": DEPTH,
     "l2_leaf_reg": 300,
@@ -41,6 +41,7 @@ PARAMETERS = {
     "leaf_estimation_iterations": 1,
     "boost_from_average": False,
     "allow_writing_files": False,
+    "thread_count": 1,
     "verbose": False,
 }
 
@@ -49,10 +50,10 @@ def fold_of(example):
     return example.sample.site_hash // 4 % FOLDS
 
 
-def fit(examples, features, count):
+def fit(examples, features):
     weights = np.concatenate([example.weights for example in examples])
     chosen = np.random.default_rng(0).random(len(weights)) * FULL_WEIGHT < weights
-    model = catboost.CatBoost(PARAMETERS | {"iterations": count}).fit(
+    model = catboost.CatBoost(PARAMETERS).fit(
         np.concatenate(features, axis=1).T[chosen],
         np.concatenate([example.labels for example in examples])[chosen],
         sample_weight=np.maximum(weights[chosen], FULL_WEIGHT),
@@ -69,8 +70,9 @@ def compact(tree):
     return {"splits": splits + [(0, 0)] * missing, "leaves": leaves * 2**missing}
 
 
-def first_stage(examples):
-    """The lexicons and first forest as they are stored, and each example's description."""
+def train(examples):
+    """The model as it is stored."""
+    examples = [example for example in examples if example.weights.any()]
     names, openings = Tally(examples, "name_evidence"), Tally(examples, "opening_evidence")
     described = []
     for e in examples:
@@ -80,40 +82,26 @@ def first_stage(examples):
             Lexicon(openings.scores(e.shape.opening_words.tokens, site)),
         )
         described.append(describe_runs(e.shape, e.head, e.title, *lexicons))
-    trees = fit(examples, [each.features for each in described], TREES_ALONE)
-    return {"names": names.scores(), "openings": openings.scores(), "alone": trees}
-
-
-def train(examples):
-    """The stored model, and for each fold a model that has not seen its sites."""
-    useful = [example for example in examples if example.weights.any()]
-    stages = [first_stage([e for e in useful if fold_of(e) != fold]) for fold in range(FOLDS)]
-    parts = [(Lexicon(s["names"]), Lexicon(s["openings"]), Forest(s["alone"])) for s in stages]
-    # The second forest must learn from first opinions as fallible as those on a new site.
-    contexts = []
-    for e in useful:
-        *lexicons, forest = parts[fold_of(e)]
-        described = describe_runs(e.shape, e.head, e.title, *lexicons)
-        contexts.append(describe_context(e.shape, described, forest.chances(described.features)))
-    models = []
-    for fold in range(FOLDS):
-        others = [fold_of(e) != fold for e in useful]
-        trees = fit([*compress(useful, others)], [*compress(contexts, others)], TREES_IN_CONTEXT)
-        models.append(Model(*parts[fold], Forest(trees)))
-    in_context = fit(useful, contexts, TREES_IN_CONTEXT)
-    return {"credit": CREDIT, **first_stage(useful), "in_context": in_context}, models
+    trees = fit(examples, described)
+    return {
+        "credit": CREDIT,
+        "names": names.scores(),
+        "openings": openings.scores(),
+        "trees": trees,
+    }
 
 
 def main():
     samples = [sample for sample in load_samples(DEFAULT_CORPORA) if sample.part == "tuning"]
     examples = [*map(make_example, samples)]
-    stored, models = train([*filter(None, examples)])
+    usable = [*filter(None, examples)]
+    models = [load_model(train([e for e in usable if fold_of(e) != fold])) for fold in range(FOLDS)]
     texts = []
     for sample, e in zip(samples, examples, strict=True):
         keep = choose_runs(e.shape.layout, e.head, e.title, models[fold_of(e)]).keep if e else []
         texts.append((sample, "\n".join(compress(e.shape.texts, keep)) if e else ""))
     print_scores(load_scorer(DEFAULT_CORPORA), texts)
-    MODEL_PATH.write_text(json.dumps(stored, separators=(",", ":")) + "\n")
+    MODEL_PATH.write_text(json.dumps(train(usable), separators=(",", ":")) + "\n")
     return models
 
 

@@ -3,8 +3,7 @@
 Every function gives a row for each feature and a column for each run.
 """
 
-from collections import Counter
-from dataclasses import dataclass
+import re
 from typing import Any
 
 import numpy as np
@@ -14,25 +13,12 @@ from blowsh.content.html.head import Head
 from blowsh.content.html.layout import HEADING_LEVELS, Box
 from blowsh.content.html.roles import ROLES
 from blowsh.content.html.shape import Shape, running
+from blowsh.content.html.stories import is_thread
 from blowsh.content.html.words import Floats, Ints, Lexicon
 
 Features = NDArray[np.float32]
 
 _TAG_CODES = {"p": 1, "pre": 2, "blockquote": 3, "dd": 4, "dt": 4, "td": 5, "th": 5, "li": 6}
-_INLINE_CODES = {
-    "code": 1,
-    "b": 2,
-    "strong": 2,
-    "span": 3,
-    "i": 4,
-    "em": 4,
-    "small": 5,
-    "cite": 5,
-    "time": 6,
-    "a": 7,
-    "button": 8,
-    "label": 8,
-}
 _ENDINGS = {**dict.fromkeys('.!?"”。！？', 2), ":": 1, ")": -1, "]": -2, "…": -2}
 _CHARACTER_KINDS = (",", ".", "0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", " ", "|/:")
 _KIND_OF_BYTE = bytes(
@@ -40,22 +26,17 @@ _KIND_OF_BYTE = bytes(
     for byte in range(256)
 )
 _PAGE_TYPES = ("NewsArticle", "Article", "BlogPosting", "Product", "DiscussionForumPosting")
+_PRODUCT_PATH = re.compile(r"/(?:products?|p|dp|itm|item)/")
+_LISTING_PATH = re.compile(r"/(?:collections?|categor\w+|c|shop|tags?)/(?!.*products/)")
 _PAGE_ROLES = [ROLES.index(role) for role in ("post", "item", "docs", "main", "section")]
 _LABEL_CHARS = 40
-_REGION_SIZES = (0, 200, 1000, 4000)
+_MIN_RECORDS = 3
 _NO_SUCH_ANCESTOR = 2.0
-
-
-@dataclass(frozen=True, slots=True)
-class Description:
-    features: Features
-    path: Ints
-    """The same for runs reached by the same tags and classes, which usually share their fate."""
 
 
 def describe_runs(
     shape: Shape, head: Head, title: Box | None, names: Lexicon, openings: Lexicon
-) -> Description:
+) -> Features:
     """Each run's own text, its neighbours, the boxes around it and the page as a whole."""
     size, count = shape.size, len(shape.size)
     # Prose is unlinked text beyond the length of a label.
@@ -81,8 +62,7 @@ def describe_runs(
             in_boxes[1, core] / all_prose,
             path_prose.max(),
             *(shape.roles[_PAGE_ROLES].sum(axis=1) / count),
-            head.kind == "article",
-            *(f'"{kind}"' in head.linked_data for kind in _PAGE_TYPES),
+            *_declared(head),
         ]
     )
     in_comments = shape.within(shape.with_role("comment") & (in_boxes[0] < 0.97 * all_chars)) > 0
@@ -106,9 +86,27 @@ def describe_runs(
             [text.startswith(teaser) for text in shape.texts] if teaser else np.full(count, -1),
         ],
         _surroundings(shape, in_boxes, names, core, title_at),
+        _records(shape, in_boxes),
         np.broadcast_to(page[:, None], (len(page), count)),
     )
-    return Description(np.concatenate(rows, dtype=np.float32), path)
+    return np.concatenate(rows, dtype=np.float32)
+
+
+def _declared(head: Head) -> list[int]:
+    """What kind of page its metadata and address make it out to be."""
+    path = head.path
+    return [
+        head.kind == "article",
+        "product" in head.kind,
+        *(f'"{kind}"' in head.linked_data for kind in _PAGE_TYPES),
+        '"CollectionPage"' in head.linked_data or '"ItemList"' in head.linked_data,
+        "next" in head.metadata,
+        path.rstrip("/").count("/"),
+        path.count("-"),
+        _PRODUCT_PATH.search(path) is not None,
+        _LISTING_PATH.search(path) is not None,
+        is_thread(head),
+    ]
 
 
 def _own_text(shape: Shape) -> list[Any]:
@@ -118,9 +116,7 @@ def _own_text(shape: Shape) -> list[Any]:
     commas, stops, digits, capitals, spaces, rules = np.add.reduceat(
         is_kind, size.cumsum() - size, axis=1, dtype=np.int32
     )
-    repeats = Counter(texts)
     tags = [(_TAG_CODES.get(tag, 7), HEADING_LEVELS.get(tag, 0)) for tag, _ in shape.styles]
-    holders = [run.nodes[0].parent for run in shape.layout.runs]
     return [
         size,
         shape.linked / size,
@@ -131,10 +127,7 @@ def _own_text(shape: Shape) -> list[Any]:
         capitals / (spaces + 1),
         rules,
         size / (spaces + 1),
-        list(map(repeats.__getitem__, texts)),
         *np.array(tags)[shape.style[shape.box]].T,
-        [0 if holder is None else _INLINE_CODES.get(holder.tag or "", 0) for holder in holders],
-        [len(run.nodes) for run in shape.layout.runs],
         shape.pictures,
     ]
 
@@ -187,41 +180,31 @@ def _surroundings(
     return np.concatenate([rows, opinions[:4, own], opinions[:4, group], shares])
 
 
-def describe_context(shape: Shape, described: Description, chances: Floats) -> Features:
-    """For a second opinion on each run: the first opinions on it and on the text around it."""
-    size, count = shape.size, len(shape.size)
-    amounts = np.array([size, size * chances])
-    chars, kept = shape.totals(amounts)
-    all_kept = kept[0] + 1
-    is_group = shape.end - shape.start > 1
-    sized = (chars >= np.array(_REGION_SIZES)[:, None]) & is_group
-    bodies = kept > np.array([[0.5], [0.85]]) * all_kept
-    regions = shape.nearest(np.concatenate([sized, bodies]))[:, shape.box]
-
-    index, path = np.arange(count), described.path
-    sums = running(amounts)
-    before = sums[:, :-1] - sums[:, np.maximum(index - 5, 0)]
-    after = sums[:, np.minimum(index + 6, count)] - sums[:, 1:]
-    padded = np.concatenate([[0], chances, [0]])
-    path_kept = np.bincount(path, amounts[1])
-    rows = [
-        chances,
-        padded[:-2],
-        padded[2:],
-        before[1] / (before[0] + 1),
-        after[1] / (after[0] + 1),
-        sums[1, :-1] / all_kept,
-        1 - sums[1, 1:] / all_kept,
-        np.full(count, all_kept),
-        np.full(count, all_kept / chars[0]),
-        np.full(count, path_kept.max() / all_kept),
-        path_kept[path] / all_kept,
-        (path_kept / np.bincount(path, size))[path],
-        shape.within(~bodies[0]),
-        shape.within(~bodies[1]),
+def _records(shape: Shape, in_boxes: Floats) -> Floats:
+    """The series of like siblings, such as posts or products, that each run belongs to."""
+    chars, _, linked, pictures = in_boxes
+    runs = shape.end - shape.start
+    series = np.unique(shape.parent * len(shape.styles) + shape.style, return_inverse=True)[1]
+    members, in_series, unlinked = (
+        np.bincount(series, amount)[series] for amount in (runs > 1, chars, chars - linked)
+    )
+    is_record = (members >= _MIN_RECORDS) & (runs > 1)
+    largest = (unlinked * is_record).max() + 1
+    record = shape.nearest(is_record[None])[0, shape.box]
+    count, holder = np.maximum(members[record], 1), shape.parent[record]
+    prices = shape.totals(shape.opening_words.count("$") > 0)
+    own = [
+        count,
+        in_series[record] / chars[0],
+        in_series[record] / count,
+        unlinked[record] / largest,
+        unlinked[record] / in_series[record],
+        pictures[holder] / count,
+        prices[holder] / count,
+        (shape.start[record] - shape.start[holder]) / runs[holder],
     ]
-    around = (kept[regions] / chars[regions], kept[regions] / all_kept)
-    return np.concatenate([rows, *around, described.features], dtype=np.float32)
+    page = [largest / (chars[0] - linked[0] + 1), prices[0], (prices[holder] * (record > 0)).max()]
+    return np.concatenate([np.array(own) * (record > 0), np.outer(page, np.ones(len(record)))])
 
 
 def _densest_box(shape: Shape, prose: Ints) -> int:

@@ -14,6 +14,7 @@ _PASSED_ON = (
     *("article:published_time", "article:modified_time"),
 )
 _MAX_PROMPT_REFRESH_SECONDS = 10
+_ORIGIN_AND_QUERY = re.compile(r"^[^/]*//[^/?#]*|[?#].*")
 _REFRESH = re.compile(r"(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.IGNORECASE | re.DOTALL)
 
 
@@ -24,6 +25,8 @@ class Head:
     site_name: str
     kind: str
     """The Open Graph type."""
+    path: str
+    """Of the page's address, in lower case."""
     linked_data: str
     """The JSON-LD blocks, unparsed, with a NUL after each."""
     refresh: str | None
@@ -61,6 +64,7 @@ def read_head(tree: LexborHTMLParser, base_url: str) -> Head:
         social_title=declared("og:title"),
         site_name=declared("og:site_name"),
         kind=declared("og:type"),
+        path=_ORIGIN_AND_QUERY.sub("", base_url).lower(),
         linked_data="".join(
             f"{node.text()}\0" for node in tree.tags("script") if "ld+" in attribute(node, "type")
         ),

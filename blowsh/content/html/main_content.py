@@ -9,12 +9,19 @@ from blowsh.content.html.head import Head
 from blowsh.content.html.layout import Box, Layout
 from blowsh.content.html.model import Model, shipped_model
 from blowsh.content.html.shape import Flags, Shape
-from blowsh.content.html.stories import declares_a_story, reader_comments, without_trimmings
+from blowsh.content.html.stories import (
+    declares_a_story,
+    other_stories,
+    reader_comments,
+    without_trimmings,
+)
 from blowsh.content.html.structures import complete_structures, tag_at
 from blowsh.content.html.words import Floats
 
 _MIN_CUT_OFF = 0.25
 _RECOVERY_CHANCES = (0.2, 0.1)
+_FRAME_DISCOUNT = 0.5
+_MIN_COPY_CHARS = 120
 _MIN_KEPT_CHARS = 300
 _MAX_SIMPLE_PAGE_CLASSES = 12
 _MAX_SIMPLE_PAGE_CHARS = 600
@@ -44,14 +51,17 @@ def choose_runs(
         keep = _outside_frame(shape, in_frame)
     else:
         chances = (model or shipped_model()).chances(shape, head, title)
+        chances = np.where(in_frame, chances * _FRAME_DISCOUNT, chances)
         keep = _likely_runs(shape, in_frame, chances)
         _drop_frame_around_main(shape, in_frame, keep)
         if declares_a_story(head):
             comments = keep & reader_comments(shape, title, chances)
-            keep = without_trimmings(shape, chances, keep & ~comments)
+            keep &= ~comments & ~other_stories(shape, title, chances)
+            keep = without_trimmings(shape, chances, keep)
             # So much talk may be what the reader came for.
             if shape.size[comments].sum() > shape.size[keep].sum():
                 notices = ("reader comments were left out; selector=body includes them",)
+        _drop_copies(shape, keep)
         complete_structures(shape, in_frame, keep)
     _drop_advertisements(shape, keep)
     if title:
@@ -93,6 +103,21 @@ def _cut_off(shape: Shape, chances: Floats) -> float:
     order = np.argsort(-chances)
     found, taken = (chances * shape.size)[order].cumsum(), shape.size[order].cumsum()
     return max(float((found / (taken + found[-1])).max()), _MIN_CUT_OFF)
+
+
+def _drop_copies(shape: Shape, keep: Flags) -> None:
+    """Boxes that only say again what was kept, as carousels and layouts for phones do."""
+    if shape.with_tag("pre", "dt").sum() > 1:
+        return  # A manual repeats itself on purpose.
+    # Text that comes again among its own siblings is a refrain, not a copy.
+    first_holder: dict[str, int] = {}
+    holders = shape.parent[shape.box].tolist()
+    is_copy = np.zeros_like(keep)
+    for run in np.flatnonzero(keep).tolist():
+        is_copy[run] = first_holder.setdefault(shape.texts[run], holders[run]) != holders[run]
+    copied, kept = shape.totals(shape.size * np.array([is_copy, keep]))
+    in_copy = shape.within((copied == kept) & (copied > _MIN_COPY_CHARS)) > 0
+    keep &= ~in_copy | (shape.within(shape.with_tag("table", "blockquote")) > 0)
 
 
 def _drop_advertisements(shape: Shape, keep: Flags) -> None:

@@ -1,11 +1,13 @@
 """The learned model that says how likely each run of text is to be content."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
-from blowsh.content.html.features import describe_context, describe_runs
+from blowsh.content.html.features import describe_runs
 from blowsh.content.html.forest import Forest
 from blowsh.content.html.head import Head
 from blowsh.content.html.layout import Box
@@ -17,17 +19,16 @@ from blowsh.content.html.words import Floats, Lexicon
 class Model:
     names: Lexicon
     openings: Lexicon
-    alone: Forest
-    in_context: Forest
+    forest: Forest
 
     def chances(self, shape: Shape, head: Head, title: Box | None) -> Floats:
-        described = describe_runs(shape, head, title, self.names, self.openings)
-        first = self.alone.chances(described.features)
-        return self.in_context.chances(describe_context(shape, described, first))
+        return self.forest.chances(describe_runs(shape, head, title, self.names, self.openings))
+
+
+def load_model(stored: Mapping[str, Any]) -> Model:
+    return Model(Lexicon(stored["names"]), Lexicon(stored["openings"]), Forest(stored["trees"]))
 
 
 @cache
 def shipped_model() -> Model:
-    stored = json.loads(files(__package__).joinpath("model.json").read_bytes())
-    lexicons = (Lexicon(stored["names"]), Lexicon(stored["openings"]))
-    return Model(*lexicons, Forest(stored["alone"]), Forest(stored["in_context"]))
+    return load_model(json.loads(files(__package__).joinpath("model.json").read_bytes()))

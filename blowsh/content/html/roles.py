@@ -23,7 +23,6 @@ _VOCABULARY = {
     "header": "<header> header masthead head",
     "footer": "<footer> footer contentinfo copyright colophon legal disclaimer bottom foot",
     "aside": "<aside> aside sidebar side complementary widget rail secondary",
-    "toc": "toc index outline",
     "consent": "cookie cookies consent gdpr cmp onetrust privacy",
     "dialog": "<dialog> dialog alertdialog modal popup overlay tooltip popover toast lightbox",
     "comment": "comment comments respond disqus review reviews testimonial testimonials",
@@ -37,8 +36,6 @@ _VOCABULARY = {
     "author": "author bio user profile avatar signature member",
     "caption": "<figure> <figcaption> caption credit gallery image photo video media",
     "slider": "slider carousel swiper slick slide",
-    "quote": "<blockquote> quote tweet",
-    "table": "<table>",
     "list": "<ul> <ol> <dl>",
 }
 ROLES = tuple(_VOCABULARY)

@@ -11,28 +11,48 @@ from blowsh.content.html.words import Floats
 
 _STORY_TYPE = re.compile(r'(?:Article|"BlogPosting)"')
 _DISCUSSION_TYPE = re.compile(r"ForumPosting|QAPage")
+_THREAD_PATH = re.compile(
+    r"/(?:t|threads?|topics?|questions|forums?|comments)/|viewtopic|showthread"
+)
 _MIN_STORY_CHARS = 300
+_MIN_WHOLE_STORY_CHARS = 1000
 _MIN_SHARE_IN_ONE_BOX = 0.6
 _BODY_SHARE = 0.8
 _MAX_CAPTION_CHARS = 500
 _MAX_LINKED_SHARE = 0.7
+_TEASER_TAGS = ("p", "h2", "h3", "h4", "h5")
 # The chances that a run needs: anywhere, as a caption, and outside the story's body.
 _LIKELY, _VERY_LIKELY, _SURE = 0.6, 0.8, 0.9
 _NUMBERED_FIGURE = re.compile(r"(?:fig(?:ure|\.)?|table|chart|listing|example) ?\d", re.IGNORECASE)
 
 
+def is_thread(head: Head) -> bool:
+    return bool(_THREAD_PATH.search(head.path) or _DISCUSSION_TYPE.search(head.linked_data))
+
+
 def declares_a_story(head: Head) -> bool:
     is_declared = head.kind == "article" or _STORY_TYPE.search(head.linked_data) is not None
-    return is_declared and not _DISCUSSION_TYPE.search(head.linked_data)
+    return is_declared and not is_thread(head)
 
 
 def reader_comments(shape: Shape, title: Box | None, chances: Floats) -> Flags:
     """The runs of the comments, if the story has text enough without them."""
-    title_at = title.start if title else 0
-    holds_title = (shape.start <= title_at) & (title_at < shape.end)
-    in_comments = shape.within(shape.with_role("comment") & ~holds_title) > 0
-    story_chars = shape.size[(chances > _VERY_LIKELY) & ~in_comments].sum()
+    in_comments = shape.within(shape.with_role("comment") & ~_holds_title(shape, title)) > 0
+    story_chars = shape.size[(chances > _LIKELY) & ~in_comments].sum()
     return in_comments if story_chars > _MIN_STORY_CHARS else np.zeros_like(in_comments)
+
+
+def other_stories(shape: Shape, title: Box | None, chances: Floats) -> Flags:
+    """The runs of the other `<article>`s, if the one with the title tells a whole story."""
+    is_article = shape.with_tag("article")
+    own = np.flatnonzero(is_article & _holds_title(shape, title))
+    if (
+        not own.size
+        or shape.totals(shape.size * (chances > _LIKELY))[own[-1]] < _MIN_WHOLE_STORY_CHARS
+    ):
+        return np.zeros(len(chances), dtype=bool)
+    is_apart = (shape.end <= shape.start[own[-1]]) | (shape.start >= shape.end[own[-1]])
+    return shape.within(is_article & is_apart) > 0
 
 
 def without_trimmings(shape: Shape, chances: Floats, keep: Flags) -> Flags:
@@ -44,14 +64,26 @@ def without_trimmings(shape: Shape, chances: Floats, keep: Flags) -> Flags:
     body = np.flatnonzero(held >= _BODY_SHARE * held[0])[-1]
     needed = np.full(len(keep), _SURE)
     needed[shape.start[body] : shape.end[body]] = _LIKELY
+    # Quotations, steps and ingredients look like trimmings, but in the body they are the story.
+    in_body = (shape.start >= shape.start[body]) & (shape.end <= shape.end[body])
+    is_quoted = shape.within(in_body & shape.with_tag("blockquote")) > 0
+    is_listed = shape.within(in_body & shape.with_tag("ul", "ol")) > 0
+    needed[is_quoted | (is_listed & (shape.linked == 0))] = 0
     is_caption = shape.within(shape.with_role("caption") & (chars < _MAX_CAPTION_CHARS)) > 0
     for run in np.flatnonzero(is_caption).tolist():
         is_cited = _NUMBERED_FIGURE.match(shape.texts[run])
         needed[run] = 0 if is_cited else max(needed[run], _VERY_LIKELY)
-    # A paragraph that is one link advertises another story, unless the text before leads up to it.
-    is_link = (shape.linked > _MAX_LINKED_SHARE * shape.size) & shape.with_tag("p")[shape.box]
-    for run in np.flatnonzero(is_link & keep).tolist():
+    # A line that is one link advertises another story, unless the text before leads up to it.
+    is_link = (shape.linked > _MAX_LINKED_SHARE * shape.size) & shape.with_tag(*_TEASER_TAGS)[
+        shape.box
+    ]
+    for run in np.flatnonzero(is_link & keep & ~is_quoted).tolist():
         if not shape.texts[run - 1].endswith(":") and not shape.texts[run].startswith("http"):
             needed[run] = 1
     trimmed: Flags = keep & (chances > needed)
     return trimmed if shape.size[trimmed].sum() > _MIN_STORY_CHARS else keep
+
+
+def _holds_title(shape: Shape, title: Box | None) -> Flags:
+    title_at = title.start if title else 0
+    return (shape.start <= title_at) & (title_at < shape.end)

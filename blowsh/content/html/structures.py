@@ -45,11 +45,20 @@ def complete_structures(shape: Shape, in_frame: Flags, keep: Flags) -> None:
     for index in np.flatnonzero(shape.with_tag(*_INTRODUCING_TAGS))[::-1].tolist():
         box = boxes[index]
         if box.end < len(keep) and keep[box.end] and not in_frame[box.start]:
-            keep[box.start : box.end] = True
+            keep[box.start : box.end] |= not _is_teaser(shape, box)
 
 
 def tag_at(layout: Layout, run: int) -> str:
     return layout.boxes[layout.runs[run].box].tag
+
+
+def _is_teaser(shape: Shape, heading: Box) -> bool:
+    """Whether a heading is a link with no text of its own beneath it."""
+    if 2 * shape.linked[heading.start] < shape.size[heading.start] or heading.tag == "dt":
+        return False
+    level = HEADING_LEVELS.get(heading.tag, 0)
+    follows_peer = 0 < HEADING_LEVELS.get(tag_at(shape.layout, heading.end), 0) <= level
+    return follows_peer or shape.end[heading.parent] == heading.end
 
 
 def _fill_manual(shape: Shape, body: Box, in_frame: Flags, keep: Flags) -> None:
