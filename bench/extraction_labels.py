@@ -90,7 +90,7 @@ def make_example(sample):
     """None for a page with no text."""
     tree = parse(sample.body().decode("utf-8", "replace"), rendered=False)
     head = read_head(tree, sample.url)
-    layout = lay_out(visible_roots(tree, rendered=False))
+    layout = lay_out(visible_roots(tree, rendered=False), fold_menus=True)
     if not layout.runs:
         return None
     runs = [_words(run.text) for run in layout.runs]

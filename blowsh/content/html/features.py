@@ -142,13 +142,13 @@ def _surroundings(
     chars = chars + 1
     holds_core = (start <= start[core]) & (end >= end[core])
     holds_title = (start <= title_at) & (title_at < end)
-    opinions = names.judge(shape.name_words)[:, shape.style]
+    opinions = names.judge(shape.name_words).take(shape.style, axis=1)
     # A name on a wrapper of the whole page says nothing about any part of it.
     is_part = share < 0.7
     landmarks = [holds_core, holds_title, runs > 1, chars > 600, shape.style > 0]
     suspects = [opinions[0] < -0.15, opinions[0] < -0.3, opinions[1] < -0.08, opinions[1] < -0.2]
     wanted = np.concatenate([landmarks, suspects & is_part, [opinions[2] > 0.2], shape.roles])
-    nearest = shape.nearest(wanted)[:, shape.box]
+    nearest = shape.nearest(wanted).take(shape.box, axis=1)
     with_core, with_title, group, region, own = nearest[: len(landmarks)]
     marked = nearest[len(landmarks) :]
 

@@ -65,19 +65,20 @@ class Layout:
     runs: list[Run] = field(default_factory=list)
 
 
-def lay_out(roots: Sequence[LexborNode]) -> Layout:
+def lay_out(roots: Sequence[LexborNode], *, fold_menus: bool = False) -> Layout:
+    """With `fold_menus`, a list in a `<nav>` is one run of link text, a line for each text node."""
     layout = Layout()
     for root in roots:
-        _walk(root, layout)
+        _walk(root, layout, fold_menus)
     return layout
 
 
-def _walk(root: LexborNode, layout: Layout) -> None:
+def _walk(root: LexborNode, layout: Layout, fold_menus: bool) -> None:
     # This loop visits every node of every page, so its state stays in local variables.
     boxes, runs = layout.boxes, layout.runs
     pieces: list[str] = []
     nodes: list[LexborNode] = []
-    link_chars = control_chars = pictures = open_links = open_controls = 0
+    link_chars = control_chars = pictures = open_links = open_controls = open_navs = 0
     in_pre, kind_of = root.tag == "pre", dict(_KINDS).get
     box = len(boxes)
     boxes.append(Box(root, root.tag or "", -1, len(runs)))
@@ -105,6 +106,7 @@ def _walk(root: LexborNode, layout: Layout) -> None:
                     pieces.clear()
                 closed = boxes[box]
                 closed.end, box = len(runs), closed.parent
+                open_navs -= closed.tag == "nav"
                 in_pre = False
             elif kind == _LINK:
                 open_links -= 1
@@ -139,6 +141,11 @@ def _walk(root: LexborNode, layout: Layout) -> None:
                     end_run()
                 elif pieces:
                     pieces.clear()
+                if open_navs and fold_menus and tag == "ul":
+                    _add_menu(node, box, layout)
+                    node = node.next
+                    continue
+                open_navs += tag == "nav"
                 boxes.append(Box(node, tag, box, len(runs)))
                 box = len(boxes) - 1
                 in_pre = tag == "pre"
@@ -159,6 +166,14 @@ def _walk(root: LexborNode, layout: Layout) -> None:
         node = node.first_child
     end_run()
     boxes[box].end = len(runs)
+
+
+def _add_menu(node: LexborNode, parent: int, layout: Layout) -> None:
+    start = len(layout.runs)
+    lines = filter(str.strip, node.text(separator=_LINE_BREAK).split(_LINE_BREAK))
+    if text := "\n".join(map(one_line, lines)).strip():
+        layout.runs.append(Run(text, len(layout.boxes), [], len(text), 0, 0))
+    layout.boxes.append(Box(node, "ul", parent, start, len(layout.runs)))
 
 
 def _join(pieces: list[str], *, exact: bool) -> str:

@@ -30,10 +30,11 @@ def find_base_url(tree: LexborHTMLParser, url: str) -> str:
 
 def find_links(tree: LexborHTMLParser, base_url: str) -> tuple[Link, ...]:
     origin = _origin(base_url)
+    page = absolute("#top", base_url)
     texts: dict[str, str] = {}
     for node in (*tree.tags("a"), *tree.tags("area")):
         href = (node.attrs.get("href") or "").strip()
-        if href in ("", "#"):
+        if href in ("", "#") or href.startswith(("javascript:", "mailto:", "tel:")):
             continue
         # Most links need none of `urljoin`, which costs more than the rest of this loop.
         is_simple = "/." not in href and " " not in href and href.isprintable()
@@ -42,6 +43,8 @@ def find_links(tree: LexborHTMLParser, base_url: str) -> tuple[Link, ...]:
             url = href
         elif is_simple and origin and href[0] == "/" and not href.startswith("//"):
             url = origin + href
+        elif is_simple and page and href[0] == "#":
+            url = page.removesuffix("#top") + href
         else:
             url = absolute(href, base_url)
         if url and not texts.get(url):

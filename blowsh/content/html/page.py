@@ -42,7 +42,7 @@ def read_html(
     links, anchors = find_links(tree, base_url), find_anchors(tree)
 
     roots = visible_roots(_without(tree, shaping.without), rendered=rendered)
-    layout = lay_out(roots)
+    layout = lay_out(roots, fold_menus=form == "markdown")
     title = find_title(head, layout)
     page_text = plain_text(layout)
 

@@ -14,7 +14,7 @@ from blowsh.content.html.words import Floats, Ints, Words
 
 Flags = NDArray[np.bool_]
 
-OPENING_CHARS = 48
+OPENING_CHARS = 32
 
 
 class Shape:
@@ -69,12 +69,14 @@ class Shape:
         return flags
 
     def with_tag(self, *tags: str) -> Flags:
-        return np.array([tag in tags for tag, _ in self.styles])[self.style]
+        names, of_box = self._tags
+        flags: Flags = np.array([name in tags for name in names])[of_box]
+        return flags
 
     def totals(self, per_run: NDArray[Any]) -> Floats:
         """For each box, the sum over its runs. The last axis is the runs'."""
         sums = running(per_run)
-        return sums[..., self.end] - sums[..., self.start]
+        return sums.take(self.end, axis=-1) - sums.take(self.start, axis=-1)
 
     def nearest(self, wanted: Flags) -> Ints:
         """For each row of flags and each box: itself or its closest ancestor that is flagged.
@@ -85,7 +87,7 @@ class Shape:
         offsets = np.arange(0, wanted.size, count)[:, None]
         up = (np.where(wanted, np.arange(count), self.parent) + offsets).ravel()
         for _ in range(self._doublings):
-            up = up[up]
+            up = up.take(up)
         return up.reshape(-1, count) - offsets
 
     def within(self, chosen: Flags) -> Ints:
@@ -95,6 +97,13 @@ class Shape:
         return (opened - np.bincount(self.end[chosen], minlength=places)).cumsum()[:-1]
 
     @cached_property
+    def _tags(self) -> tuple[list[str], Ints]:
+        """The distinct tags, and each box's place among them."""
+        known: dict[str, int] = {}
+        places = _numbers([known.setdefault(tag, len(known)) for tag, _ in self.styles])
+        return list(known), places[self.style]
+
+    @cached_property
     def _doublings(self) -> int:
         return int(self.within(self.start < self.end).max()).bit_length()
 
@@ -102,7 +111,7 @@ class Shape:
 def running(values: NDArray[Any]) -> Floats:
     """Totals from 0 along the last axis, so that any stretch's sum is one subtraction."""
     sums = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, out=sums[..., 1:])
+    values.cumsum(axis=-1, out=sums[..., 1:])
     return sums
 
 

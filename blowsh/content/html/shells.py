@@ -1,6 +1,7 @@
 """Recognising pages whose content arrives only when their scripts run."""
 
 import re
+from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -58,7 +59,8 @@ def may_be_shell(layout: Layout) -> bool:
     """A quick test that most pages fail, which spares them the closer look."""
     if _long_chars(layout) > 10 * MAX_SHELL_CHARS:
         return False
-    return _count_chars(own_runs(layout)) <= MAX_SHELL_CHARS
+    sizes = (len(run.text) for run in own_runs(layout) if not is_placeholder(run.text))
+    return all(total <= MAX_SHELL_CHARS for total in accumulate(sizes))
 
 
 def find_shell(tree: LexborHTMLParser, layout: Layout, *, rendered: bool) -> Obstacle | None:

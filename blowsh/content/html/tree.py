@@ -16,7 +16,7 @@ def parse(html: str, *, rendered: bool) -> LexborHTMLParser:
     tree = LexborHTMLParser(html, scripting=True)
     if not rendered:
         _open_noscript_content(tree)
-    if "shadowroot" in html:
+    if tree.tags("template"):
         _open_shadow_roots(tree)
     return tree
 
@@ -26,9 +26,11 @@ def attribute(node: LexborNode, name: str) -> str:
 
 
 def one_line(text: str) -> str:
-    if not text.isascii() and not text.isprintable():
-        text = _ZERO_WIDTH.sub("", text)
-    return " ".join(text.split())
+    text = text.strip()
+    # A printable text has no white space but spaces, and nothing of zero width.
+    if text.isprintable() and "  " not in text:
+        return text
+    return " ".join((text if text.isascii() else _ZERO_WIDTH.sub("", text)).split())
 
 
 def outermost(nodes: Iterable[LexborNode]) -> list[LexborNode]:

@@ -12,10 +12,7 @@ HIDDEN_MARK = "data-blowsh-hidden"
 """Set by the browser on elements that a stylesheet hides."""
 
 _MIN_AWAITED_CHARS = 200
-_NEVER_SHOWN = (
-    *("script", "style", "noscript", "template", "title", "iframe", "noembed", "noframes"),
-    "datalist",
-)
+_NEVER_SHOWN = "script, style, noscript, template, title, iframe, noembed, noframes, datalist"
 _MAYBE_HIDDEN = (
     f"[hidden], [{HIDDEN_MARK}], [style], dialog, [class*=hid], [class*=d-none], [class*=-only],"
     " [class*=screen-reader]"
@@ -45,7 +42,7 @@ _STREAMED_ID = re.compile(r"S:[0-9a-f]+")
 def remove_invisible(roots: Sequence[LexborNode], *, rendered: bool) -> None:
     """Remove the invisible nodes below `roots`. The roots themselves count as visible."""
     for root in roots:
-        for node in _never_shown(root):
+        for node in root.css(_NEVER_SHOWN):
             is_formula = node.tag == "script" and attribute(node, "type").startswith("math/")
             if node.mem_id != root.mem_id and not is_formula:
                 node.decompose(recursive=False)
@@ -55,12 +52,6 @@ def remove_invisible(roots: Sequence[LexborNode], *, rendered: bool) -> None:
             hidden += _placeholders(root)
         for node in hidden:
             node.decompose(recursive=False)
-
-
-def _never_shown(root: LexborNode) -> list[LexborNode]:
-    if root.tag == "body":  # Searching the document by tag is several times quicker.
-        return [node for tag in _NEVER_SHOWN for node in root.parser.tags(tag)]
-    return root.css(", ".join(_NEVER_SHOWN))
 
 
 def _placeholders(body: LexborNode) -> list[LexborNode]:
@@ -129,7 +120,6 @@ def _awaited(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
     if not large:
         return set()
     size, largest = max(large, key=lambda pair: pair[0])
-    shown = body.text(separator=" ")
     if size * 2 < len(one_line(body.text())) - sum(other for other, _ in sizes):
         return set()
 
@@ -138,6 +128,7 @@ def _awaited(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
         hidden_titles = sum(len(node.css("h1")) for node in hidden)
         if len(body.css("h1")) == hidden_titles:
             return {largest.mem_id}
+    shown = body.text(separator=" ")
     for _, node in large:
         shown = shown.replace(node.text(separator=" "), " ", 1)
     shown = one_line(shown)

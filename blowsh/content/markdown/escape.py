@@ -66,7 +66,7 @@ def settle_stars(text: str) -> str:
 
 def escape_line_starts(text: str) -> str:
     """Keeps a paragraph's lines from opening a heading, list, quote or rule."""
-    if text[0].isalpha() and "\n" not in text:
+    if "\n" not in text and not _LINE_START.match(text):
         return text
     return _LINE_START.sub(r"\g<0>\\", text)
 

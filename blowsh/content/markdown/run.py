@@ -103,7 +103,9 @@ class Run:
             return
         raw = visible("".join(self._text))
         self._text.clear()
-        if words := " ".join(raw.split()):
+        if raw.isprintable() and "  " not in raw and raw:
+            self._pieces.append(escape_text(raw))
+        elif words := " ".join(raw.split()):
             before = " " if raw[0].isspace() else ""
             after = " " if raw[-1].isspace() else ""
             self._pieces.append(escape_text(before + words + after))
