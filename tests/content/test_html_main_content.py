@@ -103,6 +103,74 @@ def test_comments_are_trimming_on_a_story_and_the_content_of_a_thread():
     assert markdown(thread + STORY + page).count("Reply") == 20
 
 
+def paragraphs(numbers):
+    return "".join(f"<p>{prose(n)}</p>" for n in numbers)
+
+
+@pytest.mark.parametrize(("path", "replies"), [("/threads/pumps.1/", 20), ("/news/threads", 0)])
+def test_the_address_of_a_thread_overrules_a_declared_story(path, replies):
+    reply = "<div class=comment><div class=content><p>Reply: {}</p></div></div>"
+    talk = "".join(reply.format(prose(n)) for n in range(10, 30))
+    page = STORY + site(f"<article class=entry-content>{paragraphs(range(3))}</article><div>{talk}")
+    url = f"https://site.test{path}"
+    found = read(page.encode(), content_type="text/html", url=url, form="markdown")
+    assert found.text.count("Reply") == replies
+
+
+def test_a_story_keeps_its_quotations_and_steps():
+    extras = (
+        "<blockquote class=twitter-tweet>— Ann <a href=/s>May 1</a></blockquote>"
+        "<div class=widget><ol><li>Drain it<li>Dry it</ol></div>"
+    )
+    body = paragraphs(range(4)) + extras + paragraphs(range(4, 8))
+    text = markdown(STORY + site(f"<div class=article-body>{body}</div>"))
+    assert "> — Ann" in text
+    assert "1. Drain it\n2. Dry it" in text
+
+
+@pytest.mark.parametrize(("own", "others_stay"), [(6, False), (1, True)])
+def test_other_articles_go_once_the_titled_one_tells_a_whole_story(own, others_stay):
+    story = f"<article><h1>Pumps</h1>{paragraphs(range(own))}</article>"
+    others = "".join(f"<article>{paragraphs(range(n, n + 3))}</article>" for n in (10, 20, 30))
+    page = site("").replace("<h1>Pumps</h1>", story + others)
+    assert ("Part 21 " in markdown(STORY + page)) == others_stay
+
+
+def test_linked_headings_with_nothing_beneath_them_are_teasers():
+    teasers = "".join(f"<h3><a href=/{n}>Amazing pump {n}</a></h3>" for n in range(3))
+    heading = "<h2><a href=/valve>The valve</a></h2>"
+    body = f"{paragraphs(range(4))}<div>{teasers}</div>{heading}{paragraphs(range(4, 8))}"
+    text = markdown(STORY + site(f"<div class=article-body>{body}</div>"))
+    assert "Amazing" not in text
+    assert "## [The valve]" in text
+
+
+@pytest.mark.parametrize(
+    ("again", "times"),
+    [
+        ("<div class=text>{}</div>", 1),
+        ("{}", 2),
+        ("<blockquote>{}</blockquote>", 2),
+        ("<pre>open()</pre><pre>close()</pre><div class=text>{}</div>", 2),
+    ],
+)
+def test_a_copy_is_dropped_but_a_refrain_or_quotation_is_not(again, times):
+    body = paragraphs(range(4)) + again.format(paragraphs([1])) + paragraphs(range(4, 8))
+    assert markdown(site(f"<div class=content>{body}</div>")).count("Part 1 ") == 3 * times
+
+
+def test_menus_stay_in_the_page_text_and_links():
+    found = document(site(paragraphs(range(4))))
+    assert found.page_text.startswith("Furniture 0\nFurniture 1\n")
+    assert found.links[0].url == "https://site.test/0"
+
+
+def test_lists_in_a_page_that_an_unclosed_nav_swallowed_are_not_menus():
+    items = "".join(f"<li>{prose(n)}<b>Mind</b> the seal.</li>" for n in range(4, 8))
+    found = document("<nav>" + site(f"{paragraphs(range(4))}<ul>{items}</ul>"))
+    assert found.text.count("the seal.") == found.page_text.count("Mind the seal.") == 4
+
+
 @pytest.mark.parametrize(
     "data",
     [

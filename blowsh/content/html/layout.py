@@ -145,7 +145,10 @@ def _walk(root: LexborNode, layout: Layout, fold_menus: bool) -> None:
                     _add_menu(node, box, layout)
                     node = node.next
                     continue
-                open_navs += tag == "nav"
+                if tag == "nav":
+                    open_navs += 1
+                elif open_navs and tag in ("main", "h1"):
+                    fold_menus = False  # An unclosed <nav> has swallowed the page.
                 boxes.append(Box(node, tag, box, len(runs)))
                 box = len(boxes) - 1
                 in_pre = tag == "pre"

@@ -18,7 +18,7 @@ from blowsh.content.html.stories import (
 from blowsh.content.html.structures import complete_structures, tag_at
 from blowsh.content.html.words import Floats
 
-_MIN_CUT_OFF = 0.25
+_MIN_CUT_OFF = 0.2
 _RECOVERY_CHANCES = (0.2, 0.1)
 _FRAME_DISCOUNT = 0.5
 _MIN_COPY_CHARS = 120

@@ -17,7 +17,7 @@ _THREAD_PATH = re.compile(
 _MIN_STORY_CHARS = 300
 _MIN_WHOLE_STORY_CHARS = 1000
 _MIN_SHARE_IN_ONE_BOX = 0.6
-_BODY_SHARE = 0.8
+_BODY_SHARE = 0.9
 _MAX_CAPTION_CHARS = 500
 _MAX_LINKED_SHARE = 0.7
 _TEASER_TAGS = ("p", "h2", "h3", "h4", "h5")
@@ -58,17 +58,18 @@ def other_stories(shape: Shape, title: Box | None, chances: Floats) -> Flags:
 def without_trimmings(shape: Shape, chances: Floats, keep: Flags) -> Flags:
     """Where one box holds most of the kept text, the rest needs better odds to stay."""
     mass = shape.size * chances * keep
-    if np.bincount(shape.parent[shape.box], mass).max() <= _MIN_SHARE_IN_ONE_BOX * mass.sum():
+    holder = shape.parent[shape.box]
+    by_holder = np.bincount(holder, mass)
+    if by_holder.max() <= _MIN_SHARE_IN_ONE_BOX * mass.sum():
         return keep
-    held, chars = shape.totals(np.array([mass, shape.size]))
+    held, chars, linked = shape.totals(np.array([mass, shape.size, shape.linked]))
     body = np.flatnonzero(held >= _BODY_SHARE * held[0])[-1]
     needed = np.full(len(keep), _SURE)
     needed[shape.start[body] : shape.end[body]] = _LIKELY
-    # Quotations, steps and ingredients look like trimmings, but in the body they are the story.
     in_body = (shape.start >= shape.start[body]) & (shape.end <= shape.end[body])
-    is_quoted = shape.within(in_body & shape.with_tag("blockquote")) > 0
-    is_listed = shape.within(in_body & shape.with_tag("ul", "ol")) > 0
-    needed[is_quoted | (is_listed & (shape.linked == 0))] = 0
+    is_listed = shape.within(in_body & shape.with_tag("ul") & (2 * linked < chars)) > 0
+    is_paragraph = (holder == by_holder.argmax()) & shape.with_tag("p")[shape.box]
+    needed[is_listed | is_paragraph] = 0
     is_caption = shape.within(shape.with_role("caption") & (chars < _MAX_CAPTION_CHARS)) > 0
     for run in np.flatnonzero(is_caption).tolist():
         is_cited = _NUMBERED_FIGURE.match(shape.texts[run])
@@ -77,10 +78,12 @@ def without_trimmings(shape: Shape, chances: Floats, keep: Flags) -> Flags:
     is_link = (shape.linked > _MAX_LINKED_SHARE * shape.size) & shape.with_tag(*_TEASER_TAGS)[
         shape.box
     ]
-    for run in np.flatnonzero(is_link & keep & ~is_quoted).tolist():
+    for run in np.flatnonzero(is_link & keep).tolist():
         if not shape.texts[run - 1].endswith(":") and not shape.texts[run].startswith("http"):
             needed[run] = 1
-    trimmed: Flags = keep & (chances > needed)
+    # Quotations and steps look like trimmings to the model, but in the body they are the story.
+    is_told = shape.with_tag("blockquote") | (shape.with_tag("ol") & (linked == 0))
+    trimmed: Flags = (keep & (chances > needed)) | (shape.within(in_body & is_told) > 0)
     return trimmed if shape.size[trimmed].sum() > _MIN_STORY_CHARS else keep
 
 
