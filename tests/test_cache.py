@@ -54,11 +54,14 @@ async def test_another_server_sees_only_fresh_pages_from_its_own_viewpoint(
     await asyncio.gather(first.aclose(), second.aclose())
 
 
-async def test_an_unusable_folder_costs_one_warning_and_no_call(tmp_path, site, caplog):
+async def test_an_unusable_folder_costs_a_warning_for_each_store_and_no_call(
+    tmp_path, site, caplog
+):
     (tmp_path / "data").write_text("a file")
     async with library(tmp_path) as web:
-        assert (await web.fetch(site.page("/", article()))).title == "Guide"
-    assert caplog.text.count("going on without it") == 1
+        for path in ("/a", "/b"):
+            assert (await web.fetch(site.page(path, article()))).title == "Guide"
+    assert caplog.text.count("going on without it") == 2
 
 
 async def test_overlapping_calls_share_a_download_that_outlives_the_first(tmp_path, site):

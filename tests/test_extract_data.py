@@ -77,6 +77,13 @@ async def test_tables_expand_spans_and_number_repeated_headers(agent, site):
     assert bare["rows"][0] == {"column 1": "a", "column 2": "b"}
 
 
+async def test_a_bold_row_or_a_groups_name_is_not_part_of_the_header(agent, site):
+    rows = ("<tr><td><b>1</b><td><b>2</b>", "<tr><th colspan=2>Fruit")
+    html = "".join(f"<table><tr><th>A<th>B{row}<tr><td>3<td>4</table>" for row in rows)
+    tables = (await extract(agent, site, html)).json["tables"]
+    assert [table["rows"][1:] for table in tables] == [[{"A": "3", "B": "4"}]] * 2
+
+
 async def test_no_csv_cell_can_run_as_a_formula(agent, site):
     cells = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "a;=1", "＝1", "-5", "a, b"]
     html = "<table><tr><th>=Head<th>N" + "".join(f"<tr><td>{cell}<td>1" for cell in cells)

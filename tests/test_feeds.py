@@ -13,7 +13,7 @@ RSS = """<?xml version="1.0" encoding="windows-1252"?><rss version="2.0"><channe
 <title>News</title><link>/</link>
 <item><title>Old</title><pubDate>Mon, 02 Jan 2006 10:00:00 GMT</pubDate></item>
 <item><title>Café</title><link>/a</link><author>Ann</author>
-<pubDate>Sun, 01 Mar 2026 07:00:00 EST</pubDate>
+<pubDate>Sun, 01 Mar 2026 21:00:00 JST</pubDate>
 <description>&lt;p&gt;One &amp;amp; two&lt;/p&gt;</description></item></channel></rss>"""
 RDF = """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 xmlns="http://purl.org/rss/1.0/" xmlns:dc="http://purl.org/dc/elements/1.1/">
@@ -99,7 +99,10 @@ def test_the_command_prints_the_items(tmp_path, site):
         ("2026-02-25 00:00", "25.02.2026|2/25/2026|25/02/26"),
         ("2026-03-04 15:30", "7d|7 days|a week ago|last week|1w|past 7 days|168 Hours Ago"),
         ("2026-03-10 00:00", "yesterday|tuesday|since last Tuesday"),
-        ("2026-03-11 09:00", "9am|09:00|390 min"),
+        ("2026-03-11 09:00", "9am|09:00|390 min|6.5 hours|10:00 CET|today at 11:00 UTC+2"),
+        ("2025-12-20 00:00", "December 20|20 dec"),
+        ("2026-02-25 15:30", "two weeks ago|14d"),
+        ("2026-03-06 17:00", "last fri 5pm"),
     ],
 )
 def test_dates_as_people_write_them(moment, spellings):

@@ -25,6 +25,20 @@ async def test_a_crawl_is_iterated_and_then_says_why_it_stopped(tmp_path, site):
     assert {seen.headers.get("x-key") for seen in site.requests if seen.path in every} == {"k"}
 
 
+async def test_headers_have_their_own_baselines_and_resume_tokens(tmp_path, site):
+    seed, _ = fan(site, 2)
+    async with (
+        blowsh.Blowsh(settings(tmp_path), headers={"X-Key": "k"}) as known,
+        blowsh.Blowsh(settings(tmp_path)) as stranger,
+    ):
+        for web in (known, stranger):
+            assert (await web.fetch(seed, since_last=True)).content.startswith("new")
+        token = (await known.crawl_once(seed, max_pages=1)).resume
+        with pytest.raises(blowsh.FetchError, match="other headers"):
+            await stranger.crawl_once(resume=token)
+        assert len((await known.crawl_once(resume=token)).pages) == 1
+
+
 async def test_blocking_functions_work_inside_a_running_loop(tmp_path, site):
     page = blocking.fetch(site.page("/", article()), settings=settings(tmp_path))
     assert isinstance(page, blowsh.FetchResult)

@@ -49,6 +49,14 @@ async def test_each_narrowing_has_its_own_baseline(agent, site):
     assert (await check("b")).text.startswith("changed")
 
 
+async def test_a_watch_for_a_phrase_fires_only_when_it_appears(agent, site):
+    words = []
+    for text in ("Sold out", "Sold out, sorry", "In stock"):
+        url = site.page("/", article("Pump", text))
+        words += (await agent.fetch(url, since_last=True, must_contain="in stock")).text.split()[:1]
+    assert words == ["new", "unchanged", "changed"]
+
+
 def test_the_command_watches_lists_and_forgets(tmp_path, site):
     url = site.page("/", page(10, 1))
     assert run_command(tmp_path, "watch", url).stdout.startswith("new\n")

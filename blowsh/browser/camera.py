@@ -4,6 +4,7 @@ import base64
 import struct
 from dataclasses import dataclass
 
+from blowsh.browser.bidi import Json
 from blowsh.browser.tab import Tab
 from blowsh.errors import FetchError, brief
 
@@ -26,19 +27,28 @@ class Screenshot:
 
 async def capture(tab: Tab, selector: str | None, *, full_page: bool, fit: bool) -> Screenshot:
     """`fit` scales the picture down to what a model's client accepts."""
-    box = await tab.run("frame_shot", selector, full_page, isolated=True)
-    if "problem" in box:
-        raise _selector_error(selector or "", box["problem"])
-    notices = [f"{box['pending']} images had not loaded"] if box["pending"] else []
-    width = min(box["width"], MAX_WIDTH)
-    height = min(box["height"], FITTED_PAGE_HEIGHT if fit else MAX_SIDE)
+    tallest = FITTED_PAGE_HEIGHT if fit else MAX_SIDE
+    box = await _frame(tab, selector, full_page)
+    if box["folded"]:  # A taller screen lets a pane that fills it show more.
+        screen = {
+            "width": box["screen"][0],
+            "height": min(box["screen"][1] + box["folded"], tallest),
+        }
+        await tab.bidi.send(
+            "browsingContext.setViewport", {"context": tab.context, "viewport": screen}
+        )
+        box = await _frame(tab, selector, full_page)
+    notices = [f"{box['pending']} images had not loaded"] * bool(box["pending"])
+    notices += [f"{box['folded']} px of a scrolling pane are out of view"] * bool(box["folded"])
+    width, height = min(box["width"], MAX_WIDTH), min(box["height"], tallest)
     if (width, height) != (box["width"], box["height"]):
         whole = f"{box['width']:.0f}x{box['height']:.0f}"
         notices.append(f"this is the first {width:.0f}x{height:.0f} of {whole} px; use selector")
-    clip = {"type": "box", "x": box["x"], "y": box["y"], "width": width, "height": height}
     scale = min(1, FITTED_SIDE / max(width, height)) if fit else 1
     while True:
-        shot = await _shot(tab, clip, scale)
+        # Each side must come to a pixel at least.
+        sides = {"width": max(width, 1.5 / scale), "height": max(height, 1.5 / scale)}
+        shot = await _shot(tab, {"type": "box", "x": box["x"], "y": box["y"], **sides}, scale)
         excess = max(shot.width, shot.height) / FITTED_SIDE, (len(shot.png) / FITTED_BYTES) ** 0.5
         if not fit or max(excess) <= 1:
             break
@@ -46,6 +56,13 @@ async def capture(tab: Tab, selector: str | None, *, full_page: bool, fit: bool)
     if scale < 1:
         notices.append(f"scaled to {shot.width / width:.0%}")
     return Screenshot(shot.png, shot.width, shot.height, tuple(notices))
+
+
+async def _frame(tab: Tab, selector: str | None, full_page: bool) -> Json:
+    box: Json = await tab.run("frame_shot", selector, full_page, isolated=True)
+    if "problem" in box:
+        raise _selector_error(selector or "", box["problem"])
+    return box
 
 
 async def _shot(tab: Tab, clip: dict[str, object], scale: float) -> Screenshot:

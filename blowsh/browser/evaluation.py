@@ -13,7 +13,11 @@ from blowsh.browser.tab import Tab
 from blowsh.errors import FetchError, brief
 
 MAX_VALUE_CHARS = 5_000_000
-_LAST_STATEMENT = re.compile(r"(.*[;\n])([^;\n]+)", re.DOTALL)
+MAX_SPLITS_TRIED = 100
+_STATEMENT_END = re.compile(r"[;\n}]")
+_TRAILER = re.compile(r";[ \t;]*(?:\s*//[^\n\"'`]*)*\Z")
+_AWAIT_LIKE_A_CALL = re.compile(r"\bawait\s*[(\[`]")
+_OPEN_STATEMENT = re.compile(r"\b(?:(?:for|while|if)\b[^\n]*\)|else)\s*\Z")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,12 +52,15 @@ async def evaluate(tab: Tab, code: str) -> Evaluation:
 
 async def _runnable(tab: Tab, code: str) -> str:
     """The first reading of `code` that parses: an expression, statements, or a function's body."""
-    bare = code.strip().rstrip(";")
+    bare = _TRAILER.sub("", code.strip())
     readings = [f"(async () => ({bare}\n))()"]
-    if "await" not in code:
+    if not _AWAIT_LIKE_A_CALL.search(code):
         readings.append(f"{{{code}\n}}")
-    if (last := _LAST_STATEMENT.fullmatch(bare)) and "await" in code:
-        readings.append(f"(async () => {{{last[1]}\nreturn ({last[2]}\n)}})()")
+    # With `await`, the last statement must be found and returned. The longest that parses is it.
+    for found in list(_STATEMENT_END.finditer(bare))[-MAX_SPLITS_TRIED:]:
+        head, tail = bare[: found.end()], bare[found.end() :]
+        if not _OPEN_STATEMENT.search(head[-500:]):
+            readings.append(f"(async () => {{{head}\nreturn ({tail}\n)}})()")
     readings.append(f"(async () => {{{code}\n}})()")
     for reading in readings:
         # The whole is parsed before the `throw` runs, and nothing after it does.

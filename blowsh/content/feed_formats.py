@@ -21,6 +21,7 @@ from blowsh.errors import FetchError, brief
 SUMMARY_CHARS = 500
 _TITLE_CHARS = 300
 _LONG_REFERENCES = re.compile(r"(?:&#(?:x[0-9a-f]{4,16}|[0-9]{5,16});)+", re.I)
+_NAMED_ZONE = re.compile(r":\d\d +[A-Z]{2,5}(?:[+-][\d:]+)?$")
 _FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)|text/xml", re.I)
 _FEED_ADDRESS = re.compile(r"(?:/(?:feed|rss|atom)(?:\.xml|\.json|/)?|\.(?:rss|atom))$", re.I)
 
@@ -125,6 +126,9 @@ def _json_authors(owner: dict[str, Any]) -> str | None:
 def _entry_date(entry: Any) -> str | None:
     for key in ("published", "updated"):
         if key in entry:
+            # feedparser knows more forms of date, but takes most zones' names for UTC.
+            if _NAMED_ZONE.search(entry[key]) and (moment := _date(entry[key])):
+                return moment
             with suppress(TypeError, ValueError):
                 return _iso(datetime(*entry[f"{key}_parsed"][:6]).replace(tzinfo=UTC))
             return _date(entry[key])

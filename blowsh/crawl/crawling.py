@@ -1,6 +1,5 @@
 """A crawl from end to end, as one result with a token for the rest."""
 
-import hashlib
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import aclosing
@@ -49,14 +48,16 @@ class Crawler:
         """`defaults` fill the budgets that neither this call nor its token sets."""
         token = (given.resume or "").strip()
         state = await self._tokens.state(token) if token else new_state(given)
+        if token and state.login != self._means.caller.mark:
+            cause = "this crawl began with other headers, which its token does not hold"
+            raise FetchError("invalid_argument", cause, "Give the same headers again")
+        state.login = self._means.caller.mark
         chosen = given.model_dump(exclude={"resume"}, exclude_unset=True)
         ignored = _conflicts(chosen, state)
         state.options |= {name: chosen[name] for name in BUDGETS & chosen.keys()}
         options = CrawlOptions.parse({"max_pages": DEFAULT_PAGES, **defaults, **state.options})
         # More time for a retry must not change the pages.
         request = f"{token}:{options.max_pages}:{options.max_total_chars}:{options.per_page_max}"
-        if headers := self._means.caller.headers:
-            request += hashlib.sha256(repr(headers).encode()).hexdigest()
         if token and (earlier := await self._tokens.result(request)):
             return earlier
 

@@ -29,6 +29,8 @@ class CrawlState:
     seed: str
     version: Literal[1] = 1
     seed_read: bool = False
+    login: str = ""
+    """The mark of the headers that the crawl began with."""
     discovered: bool = False
     queue: dict[str, Entry] = field(default_factory=dict)
     """By canonical URL."""

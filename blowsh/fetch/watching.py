@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import time
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from blowsh.net import urls
 from blowsh.store.baselines import Baseline, Baselines, Change, Watch
 
 _VIEW_OPTIONS = {"type", "selector", "section", "focus", "toc", "must_contain", "stitch"}
+_SEARCHED = re.compile(r"\nSearched \d+ characters\.")
 _NO_DIFF = "a page fetched with credentials is not stored, so this is the page and not a diff"
 
 
@@ -26,9 +28,11 @@ class Watcher:
         self._baselines = baselines
         self._workers = workers
 
-    async def check(self, options: FetchOptions, deadline: Deadline) -> FetchResult:
+    async def check(self, options: FetchOptions, login: str, deadline: Deadline) -> FetchResult:
+        """`login` tells apart those who may be shown different pages, and holds no secret."""
         url = urls.normalise(options.url)
-        view = json.dumps(options.model_dump(include=_VIEW_OPTIONS, exclude_defaults=True))
+        narrowing = options.model_dump(include=_VIEW_OPTIONS, exclude_defaults=True)
+        view = json.dumps(narrowing | ({"login": login} if login else {}))
         last = await self._baselines.get(url, view)
         if options.offset:
             return _replayed(last).result(options.max_chars, options.offset)
@@ -44,6 +48,8 @@ class Watcher:
         # Addresses carry tokens and cache marks that change at every visit.
         bare = options.model_copy(update={"links": False, "media": False})
         text = BLOCK_SEPARATOR.join((await self._fetcher.view(loaded, anchor, bare)).blocks)
+        if options.must_contain and text.startswith("NO-MATCH"):
+            text = _SEARCHED.sub("", text, count=1)
         fingerprint = hashlib.sha256(text.encode()).hexdigest()
         page = await self._fetcher.view(loaded, anchor, options)
         change, details, notices = await self._compare(last, fingerprint, text, page)

@@ -90,7 +90,9 @@ class Blowsh:
         async with _call(checked.deadline_ms) as deadline:
             if checked.since_last:
                 watcher = Watcher(self._fetcher(), self._core.baselines, self._core.workers)
-                return await watcher.check(checked, deadline)
+                has_cookies = self._core.means.http.has_cookies_for(urls.normalise(checked.url))
+                login = "cookies" * has_cookies + self._caller.mark
+                return await watcher.check(checked, login, deadline)
             prepared = await self._fetcher().prepare(checked, deadline)
             return prepared.result(checked.max_chars, checked.offset)
 
@@ -141,12 +143,17 @@ class Blowsh:
             return await crawler.crawl(checked, defaults or {}, on_page)
 
     async def crawl_to_folder(
-        self, folder: Path, url: str | None = None, *, on_page: OnPage | None = None, **options: Any
+        self,
+        folder: str | Path,
+        url: str | None = None,
+        *,
+        on_page: OnPage | None = None,
+        **options: Any,
     ) -> MirrorResult:
         """Write a site's pages under `folder`. The same call again goes on where it stopped."""
         checked = CrawlOptions.parse({"url": url, **options})
         with only_fetch_errors():
-            return await mirror(self.crawl_means(), checked, folder, on_page)
+            return await mirror(self.crawl_means(), checked, Path(folder), on_page)
 
     async def screenshot(self, url: str, *, fit: bool = False, **options: Any) -> Screenshot:
         """A PNG. `fit` scales it down to what a model's client accepts."""
@@ -207,18 +214,21 @@ class Blowsh:
 
     async def watches(self) -> list[Watch]:
         """The pages that `since_last` has a stored copy of."""
-        return await self._core.baselines.watches()
+        async with _call(None):
+            return await self._core.baselines.watches()
 
     async def forget(self, url: str) -> int:
         """Drop what `since_last` has stored of a page, and say how many copies that was."""
-        return await self._core.baselines.forget(urls.normalise(url))
+        async with _call(None):
+            return await self._core.baselines.forget(urls.normalise(str(url)))
 
     async def clear(self, *, baselines: bool = False) -> int:
         """Empty the cache and the store, and say how many stored pages went."""
-        await self._core.cache.clear()
-        if baselines:
-            await self._core.baselines.forget(None)
-        return await self._core.pages.clear()
+        with only_fetch_errors():
+            await self._core.cache.clear()
+            if baselines:
+                await self._core.baselines.forget(None)
+            return await self._core.pages.clear()
 
     async def scrape(self, url: str, scrape: Scrape) -> Scraped:
         """A page in several formats at once."""

@@ -1,5 +1,6 @@
 """What one caller adds to requests, and must share with no other."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -27,6 +28,13 @@ class Caller:
     def is_private(self) -> bool:
         """Whether its pages stay out of the cache, the store and the shared browser profile."""
         return bool(self.headers) or self.mobile or self.unstored
+
+    @property
+    def mark(self) -> str:
+        """Tells sets of headers apart. It is too short to reveal one."""
+        return hashlib.sha256(repr(sorted(self.headers)).encode()).hexdigest()[:6] * bool(
+            self.headers
+        )
 
     def bound_to(self, url: str) -> "Caller":
         """The first address that a call is given decides the origin."""

@@ -50,7 +50,9 @@ def normalise(text: str) -> str:
         if parts.port not in (None, DEFAULT_PORTS[parts.scheme]):
             authority += f":{parts.port}"
         whole = urlunsplit(parts._replace(netloc=authority, path=parts.path or "/"))
-        return str(httpx2.URL(whole))
+        resolved = httpx2.URL(whole)
+        # Dot segments can leave no path at all.
+        return str(resolved.copy_with(path="/") if resolved.path == "/" else resolved)
     except (ValueError, httpx2.InvalidURL) as error:
         raise _invalid(text, f"is malformed ({brief(str(error), 80)})") from error
 

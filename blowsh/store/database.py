@@ -115,6 +115,7 @@ class Database:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA secure_delete = ON")
             migrate(connection, self._migrations)
         except BaseException:
             connection.close()

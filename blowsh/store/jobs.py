@@ -104,6 +104,7 @@ class JobStore:
                 spec = NULL, checkpoint = NULL WHERE {_RUNNING}""",
             *(status, remark, job_id),
         )
+        await self._execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     async def results(self, job_id: str, skip: int, limit: int) -> list[bytes]:
         def read(connection: sqlite3.Connection) -> list[bytes]:

@@ -10,6 +10,11 @@ from tests.support.site import app, article
 
 pytestmark = pytest.mark.anyio
 
+PANE = (
+    "<!doctype html><body style=margin:0><main style=height:100vh;overflow:auto>"
+    "<div style=height:1800px>Long"
+)
+
 
 @pytest.fixture(scope="module", params=renderers("inspection"))
 async def agent(request, tmp_path_factory):
@@ -39,6 +44,24 @@ async def test_a_screenshot_is_of_the_screen_the_page_or_an_element(agent, site)
     assert (await agent.call("screenshot", url=url, selector="#no")).code == "selector_not_found"
 
 
+@pytest.mark.parametrize(
+    ("html", "arguments", "size"),
+    [
+        ("<body style=margin:0><p style=position:absolute>No doctype", {}, (1280, 800)),
+        (PANE, {"full_page": True}, (1280, 1800)),
+        (PANE, {"selector": "div"}, (1280, 1800)),
+        (
+            "<!doctype html><body style=margin:0><p style=width:1900px>Wide",
+            {"full_page": True},
+            (1900, 800),
+        ),
+        ("<!doctype html>Line<p style=width:4000px;height:1px>", {"selector": "p"}, (2000, 1)),
+    ],
+)
+async def test_a_screenshot_copes_with_unusual_layouts(agent, site, html, arguments, size):
+    assert (await picture(agent, site.page("/", html), **arguments))[1] == size
+
+
 async def test_a_tall_noisy_page_is_cut_and_scaled_to_what_clients_accept(agent, site):
     width, height = 1280, 900
     header = struct.pack("<2sI4xIIIIHH24x", b"BM", 0, 54, 40, width, height, 1, 24)
@@ -59,6 +82,9 @@ async def test_a_tall_noisy_page_is_cut_and_scaled_to_what_clients_accept(agent,
         ("new Promise(done => setTimeout(done, 50, 'late'))", "late"),
         ("const n = 6; n * 7;", 42),
         ("const r = await fetch('/app'); r.status", 200),
+        ("const r = await 'a;b'\nr\n  .split(';'); // Done", ["a", "b"]),
+        ("let n = 0\nfor (const x of [1, 2])\n n += await x\n;({\nn,\n})", {"n": 3}),
+        ("const word = 'await'; if (word) { 5 }", 5),
         ("if (root) { return 'returned' }", "returned"),
         ("() => document.querySelectorAll('h1')", ["<h1>App</h1>"]),
         ("const a = new Map(); a.set('self', a); a", {"self": "[circular]"}),

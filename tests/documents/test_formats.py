@@ -61,6 +61,11 @@ async def test_csv_as_people_save_it(agent, site, name, body):
     assert (answer.text, answer.notices) == (TABLE, [])
 
 
+async def test_equal_cells_are_no_title_and_decimal_commas_no_separator(agent, site):
+    assert (await fetch(agent, site, "a.csv", "0,0\n1,2\n")).text.startswith("| 0 | 0 |")
+    assert (await fetch(agent, site, "b.csv", "price\n1,50\n2,75\n")).text.endswith("| 2,75 |")
+
+
 async def test_title_rows_long_rows_and_open_quotes_lose_nothing(agent, site):
     assert (await fetch(agent, site, "a.csv", f"Prices,\n\n{CSV}")).text == f"Prices\n\n{TABLE}"
     ragged = await fetch(agent, site, "b.csv", 'a,b\n1,"open\n2,3,extra\n')

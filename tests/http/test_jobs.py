@@ -54,6 +54,7 @@ def test_jobs_are_limited_cancelled_and_expire(tmp_path, site):
         assert other.http.delete(job.removeprefix(api.url)).json()["status"] == "cancelled"
         assert api.http.get(job).json()["status"] == "cancelled"
         assert site.hits("/") == 1
+        assert not any(b"SECRET" in file.read_bytes() for file in tmp_path.glob("data/jobs.*"))
         with closing(sqlite3.connect(tmp_path / "data/jobs.sqlite3", isolation_level=None)) as file:
             ((spec, expires_at),) = file.execute("SELECT spec, expires_at FROM jobs")
             assert (spec, round((expires_at - time.time()) / 86400)) == (None, 7)

@@ -19,12 +19,31 @@ async (selector, fullPage) => {
   ]);
   const pending = pictures.filter((picture) => !picture.complete).length;
 
+  // Firefox captures only within the root's box, which without a doctype can be smaller than the page.
+  const root = document.documentElement;
+  const page = document.scrollingElement ?? root;
+  if (root.scrollHeight < page.scrollHeight) root.style.minHeight = `${page.scrollHeight}px`;
+
+  // In an app's layout it is a tall pane that scrolls, and the page stays one screen high.
+  const panes = (element || fullPage ? [...document.querySelectorAll("body, body *")] : []).filter(
+    (pane) =>
+      pane !== page &&
+      pane.clientHeight > innerHeight / 2 &&
+      pane.clientWidth > innerWidth / 3 &&
+      (!element || (pane !== element && pane.contains(element))) &&
+      /auto|scroll/.test(getComputedStyle(pane).overflowY),
+  );
+  const folded = Math.max(0, ...panes.map((pane) => pane.scrollHeight - pane.clientHeight));
+  const state = { pending, folded, screen: [innerWidth, innerHeight] };
+
   if (element) {
     element.scrollIntoView({ behavior: "instant", block: "nearest" });
     const { x, y, width, height } = element.getBoundingClientRect();
-    if (width < 1 || height < 1) return { problem: "hidden" };
-    return { x: x + scrollX, y: y + scrollY, width, height, pending };
+    const box = { x: x + scrollX, y: y + scrollY, width, height };
+    const isOutside = box.x + width < 1 || box.y + height < 1 || box.x >= root.scrollWidth || box.y >= root.scrollHeight;
+    return width < 1 || height < 1 || isOutside ? { problem: "hidden" } : { ...box, ...state };
   }
-  const height = fullPage ? Math.max(document.documentElement.scrollHeight, innerHeight) : innerHeight;
-  return { x: 0, y: fullPage ? 0 : scrollY, width: innerWidth, height, pending };
+  return fullPage
+    ? { x: 0, y: 0, width: page.scrollWidth, height: Math.max(page.scrollHeight, innerHeight), ...state }
+    : { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, ...state };
 }

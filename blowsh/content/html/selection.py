@@ -37,7 +37,7 @@ def not_found(selector: str, layout: Layout) -> FetchError:
     return FetchError(
         "selector_not_found",
         f"nothing on the page matches `{brief(selector)}`",
-        f"Leave out `selector` for the main content, or try {', '.join([*offers, '`body`'])}",
+        f"Leave the selector out for the main content, or try {', '.join([*offers, '`body`'])}",
     )
 
 

@@ -15,6 +15,7 @@ from blowsh.errors import FetchError
 # On a tie the first wins: commas also occur within numbers.
 _SEPARATORS = "\t;|,"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;]*(?:\r\n?|\n)', re.IGNORECASE)
+_DECIMAL_COLUMN = re.compile(r"[^\d,;\t\n][^,;\t\n]*+\n(?:-?\d++(?:,\d++)?+\s*+)++")
 _SAMPLE_ROWS = 200
 _MAX_FIELD_CHARS = 2**24
 
@@ -27,6 +28,8 @@ def read_delimited(text: str) -> Document:
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _evenness(text, candidate))
         separator = separator if _evenness(text, separator)[0] else ","
+        if _DECIMAL_COLUMN.fullmatch(text):
+            separator = ";"
     warnings: tuple[str, ...] = ()
     try:
         rows = list(_rows(text, separator, strict=True))

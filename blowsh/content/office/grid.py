@@ -11,12 +11,16 @@ MAX_CELLS = 2_000_000
 _MAX_TITLE_ROWS = 10
 
 
+class Merged(str):
+    """The text of a cell that the one on its left reaches over."""
+
+
 def grid_blocks(rows: Iterable[Sequence[str]]) -> list[Block]:
     """Any title lines above the header, then one table without its empty rows and columns."""
     filled = [row for row in rows if any(cell.strip() for cell in row)]
     check_size(len(filled), max(map(len, filled), default=0))
     titles = _count_title_rows(filled)
-    lines = (" ".join(dict.fromkeys(filter(None, map(_markdown, row)))) for row in filled[:titles])
+    lines = (" ".join(map(_markdown, _own_cells(row))) for row in filled[:titles])
     blocks = [Block("paragraph", escape_line_starts(line)) for line in lines if line]
     columns = [
         cells
@@ -37,8 +41,8 @@ def check_size(height: int, width: int) -> None:
 
 
 def _count_title_rows(rows: list[Sequence[str]]) -> int:
-    """A title fills one cell, or a few merged ones, above rows that fill more."""
-    counts = [len({cell for cell in row if cell.strip()}) for row in rows[: 3 * _MAX_TITLE_ROWS]]
+    """A title fills one cell or a few, above rows that fill many more."""
+    counts = [len(_own_cells(row)) for row in rows[: 3 * _MAX_TITLE_ROWS]]
     widest = max(counts, default=0)
     for index, count in enumerate(counts[:_MAX_TITLE_ROWS]):
         # Beside an unnamed first column, a header may have one cell too.
@@ -46,6 +50,10 @@ def _count_title_rows(rows: list[Sequence[str]]) -> int:
         if count == widest or is_header or (count > 1 and count * 3 > widest):
             return index
     return 0
+
+
+def _own_cells(row: Sequence[str]) -> list[str]:
+    return [cell for cell in row if cell.strip() and not isinstance(cell, Merged)]
 
 
 def _markdown(cell: str) -> str:

@@ -10,9 +10,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from blowsh.content.document import Block, Document
 from blowsh.content.markdown.escape import escape_text, one_line, settle_stars
 from blowsh.content.office.failures import damaged
-from blowsh.content.office.grid import check_size, grid_blocks
+from blowsh.content.office.grid import Merged, check_size, grid_blocks
 
-_UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_UNCALCULATED = re.compile(rb'</f>(?:<v ?/>|<v></v>)?</c>|<c [^<>]*t="e"')
 
 
 def read_workbook(body: bytes) -> Document:
@@ -26,7 +26,7 @@ def read_workbook(body: bytes) -> Document:
                     blocks += [Block("heading", f"## {name}{hidden}", 2), *content]
     except CalamineError as error:
         raise damaged("spreadsheet", error) from error
-    warning = "formulas that were saved without their results show as empty cells"
+    warning = "errors such as #N/A, and formulas saved without their results, show as empty cells"
     return Document("", tuple(blocks), warnings=(warning,) if _lacks_results(body) else ())
 
 
@@ -41,7 +41,7 @@ def _rows(sheet: CalamineSheet) -> list[list[str]]:
             columns = slice(first_column - left, last_column - left + 1)
             value = rows[first_row - top][columns.start]
             for row in rows[first_row - top : last_row - top + 1]:
-                row[columns] = [value] * len(row[columns])
+                row[columns] = [value, *[Merged(value)] * (len(row[columns]) - 1)]
     return rows
 
 
@@ -49,6 +49,8 @@ def _text(value: object) -> str:
     match value:
         case bool():
             return str(value).upper()
+        case float() if value.is_integer() and abs(value) < 2**53:
+            return str(int(value))
         case float():
             return f"{value:.15g}"  # The digits that a spreadsheet itself shows.
         case datetime.datetime():

@@ -76,16 +76,15 @@ def meta_tags(tree: LexborHTMLParser, base_url: str) -> tuple[dict[str, Any], ..
     if (canonical := tree.css_first("link[rel~=canonical i][href]")) is not None:
         meta["canonical"] = attribute_value(canonical, "href", base_url)
     for node in tree.css("meta[content]"):
-        name = (attribute(node, "property") or attribute(node, "name")).lower()
-        value = attribute_value(
-            node, "content", base_url, is_address=bool(_ADDRESS_KEY.search(name))
-        )
-        if name.startswith(_OPEN_GRAPH):
-            _add(open_graph, name.removeprefix("og:"), value)
-        elif name.startswith("twitter:"):
-            _add(twitter, name.removeprefix("twitter:"), value)
-        elif name and meta.get(name) != value:
-            _add(meta, name, value)
+        for name in dict.fromkeys(attribute(node, key).lower() for key in ("property", "name")):
+            is_address = bool(_ADDRESS_KEY.search(name))
+            value = attribute_value(node, "content", base_url, is_address=is_address)
+            if name.startswith(_OPEN_GRAPH):
+                _add(open_graph, name.removeprefix("og:"), value)
+            elif name.startswith("twitter:"):
+                _add(twitter, name.removeprefix("twitter:"), value)
+            elif name and meta.get(name) != value:
+                _add(meta, name, value)
     return open_graph, twitter, meta
 
 

@@ -5,7 +5,7 @@ from itertools import count, takewhile
 
 from selectolax.lexbor import LexborNode
 
-from blowsh.content.markdown.tables import data_grid
+from blowsh.content.markdown.tables import Grid, data_grid
 from blowsh.content.structured.data import Table
 from blowsh.content.structured.values import text_value
 
@@ -17,7 +17,7 @@ def read_table(table: LexborNode) -> Table | None:
     texts = {cell.mem_id: cell for row in grid for cell in row if cell}
     values = {key: text_value(cell) for key, cell in texts.items()}
     rows = [[values[cell.mem_id] if cell else "" for cell in row] for row in grid]
-    header_rows = min(len(list(takewhile(_is_header, grid))), len(rows) - 1)
+    header_rows = min(_count_header_rows(grid), len(rows) - 1)
     names = _numbered(_name(rows[:header_rows], column) for column in range(len(rows[0])))
     caption = next((text_value(child) for child in table.iter() if child.tag == "caption"), None)
     body = (row for row in rows[header_rows:] if any(row) and row not in rows[:header_rows])
@@ -29,15 +29,21 @@ def _name(header: list[list[str]], column: int) -> str:
     return " / ".join(levels) or f"column {column + 1}"
 
 
-def _is_header(row: list[LexborNode | None]) -> bool:
-    cells = [cell for cell in row if cell and cell.text().strip()]
-    return bool(cells) and all(cell.tag == "th" or _is_set_off(cell) for cell in cells)
+def _count_header_rows(grid: Grid) -> int:
+    filled = [[cell for cell in row if cell and cell.text().strip()] for row in grid[:10]]
+    marked = list(takewhile(lambda cells: cells and all(map(_is_heading, cells)), filled))
+    # Below the names, one cell across the table opens a group of rows.
+    while len(marked) > 1 and grid[len(marked) - 1][0] is grid[len(marked) - 1][-1]:
+        marked.pop()
+    return len(marked) or int(bool(filled[0]) and all(map(_is_bold, filled[0])))
 
 
-def _is_set_off(cell: LexborNode) -> bool:
+def _is_heading(cell: LexborNode) -> bool:
     row = cell.parent
-    if row is not None and row.parent is not None and row.parent.tag == "thead":
-        return True
+    return cell.tag == "th" or bool(row and row.parent and row.parent.tag == "thead")
+
+
+def _is_bold(cell: LexborNode) -> bool:
     bold = cell.css_first("b, strong")
     return bold is not None and bold.text().strip() == cell.text().strip()
 

@@ -39,7 +39,10 @@ async def _start_batch(call: Call) -> Body:
     if problems and not (valid and asked.ignore_invalid_urls):
         raise next(iter(problems.values()))
     order = Order(asked.scrape, asked.caller, urls=valid)
-    return await _started(call, order, asked.warning) | {"invalidURLs": list(problems)}
+    origins = {urls.origin(urls.normalise(url)) for url in valid}
+    spread = f"the headers go to each of {len(origins)} origins" * (len(origins) > 1)
+    remark = warning(asked.warning, spread * bool(asked.headers)) or ""
+    return await _started(call, order, remark) | {"invalidURLs": list(problems)}
 
 
 async def _started(call: Call, order: Order, remark: str) -> Body:

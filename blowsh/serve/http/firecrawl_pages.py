@@ -6,6 +6,7 @@ from dataclasses import replace
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
+from blowsh.content.sniff import media_type
 from blowsh.errors import FetchError
 from blowsh.fetch.scraping import Scraped
 from blowsh.search.fusion import SearchHit
@@ -19,6 +20,7 @@ from blowsh.serve.http.firecrawl_requests import (
     SearchRequest,
 )
 
+_ENDINGS = {"text/csv": ".csv", "text/tab-separated-values": ".tsv", "text/markdown": ".md"}
 _METADATA_NAMES = {
     **{name: name for name in ("description", "language", "robots", "keywords")},
     "og:title": "ogTitle",
@@ -99,8 +101,10 @@ async def _parse(call: Call) -> Body:
             asked, data = validated(ScrapeOptions, options), await file.read()
     except HTTPException as error:
         raise FetchError("invalid_argument", f"the form is wrong ({error.detail})", hint) from None
-    page = await call.blowsh.scrape_file(file.filename or "upload", data, asked.scrape)
-    return {"data": document(page, asked.warning)}
+    # Only CSV and Markdown are known by their names rather than by their content.
+    name = (file.filename or "upload") + _ENDINGS.get(media_type(file.content_type or ""), "")
+    page = await call.blowsh.scrape_file(name, data, asked.scrape)
+    return {"data": document(replace(page, asked_url=file.filename or ""), asked.warning)}
 
 
 ROUTES = (
