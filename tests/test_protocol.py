@@ -51,6 +51,7 @@ async def test_schemas_keep_to_what_every_client_accepts(agent):
         for described in tool.input_schema["properties"].values():
             assert described["type"] in ("string", "integer", "number", "boolean", "array")
             assert described["description"]
+            assert described["type"] != "array" or described["items"]["type"] == "string"
 
 
 async def test_an_unknown_tool_lists_the_real_ones(agent):

@@ -38,8 +38,9 @@ async def capture(tab: Tab, selector: str | None, *, full_page: bool, fit: bool)
             "browsingContext.setViewport", {"context": tab.context, "viewport": screen}
         )
         box = await _frame(tab, selector, full_page)
-    notices = [f"{box['pending']} images had not loaded"] * bool(box["pending"])
-    notices += [f"{box['folded']} px of a scrolling pane are out of view"] * bool(box["folded"])
+    notices = [f"{box['pending']} images had not loaded"] if box["pending"] else []
+    if box["folded"]:
+        notices.append(f"{box['folded']} px of a scrolling pane are out of view")
     width, height = min(box["width"], MAX_WIDTH), min(box["height"], tallest)
     if (width, height) != (box["width"], box["height"]):
         whole = f"{box['width']:.0f}x{box['height']:.0f}"

@@ -4,12 +4,12 @@ import asyncio
 import hashlib
 import json
 import re
-import time
 from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from blowsh.crawl.checkpoints import Schedule
 from blowsh.crawl.crawling import OnPage, new_state, time_allowed
 from blowsh.crawl.digest import CrawledPage
 from blowsh.crawl.frontier import Skip
@@ -20,9 +20,6 @@ from blowsh.crawl.walk import NO_BASELINE, Stop, Walk
 from blowsh.errors import FetchError
 from blowsh.net.canonical import canonical
 
-CHECKPOINT_EVERY_S = 2
-# Saving takes longer as a crawl grows; it never gets more than one part in this many of the time.
-WORK_PER_CHECKPOINT = 20
 NAME_CHARS = 60
 PATH_CHARS = 700
 _PLAIN_NAME = re.compile(r"\w(?:[\w.-]*[\w-])?")
@@ -54,15 +51,16 @@ async def mirror(
 async def _mirror(
     means: Means, options: CrawlOptions, folder: Path, on_page: OnPage | None
 ) -> MirrorResult:
-    checkpoint = _Checkpoint(folder, options)
+    checkpoint, schedule = _Checkpoint(folder, options), Schedule()
     walk = Walk(means, checkpoint.load() or new_state(options), options, options.per_page_max)
     written = 0
     try:
         async with aclosing(walk.pages(time_allowed(options), options.max_pages)) as arriving:
             async for page in arriving:
-                if checkpoint.is_due:
+                if schedule.is_due:
                     await walk.remember()
-                    checkpoint.save(walk.state)
+                    with schedule.saving():
+                        checkpoint.save(walk.state)
                 await asyncio.to_thread(_write, folder, page)
                 written += 1
                 if on_page:
@@ -73,10 +71,9 @@ async def _mirror(
         if not await walk.remember() and options.since_last:
             walk.notices.append(NO_BASELINE)
     queued = len(walk.state.queue)
-    notices = [
-        *walk.notices,
-        *[f"{queued} pages are left; repeat the command to go on"] * bool(queued),
-    ]
+    notices = list(walk.notices)
+    if queued:
+        notices.append(f"{queued} pages are left; repeat the command to go on")
     return MirrorResult(
         walk.state.seed, written, queued, tuple(walk.frontier.skipped), walk.stop, tuple(notices)
     )
@@ -129,11 +126,6 @@ class _Checkpoint:
         identity = options.model_dump(exclude=set(BUDGETS), exclude_defaults=True)
         digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:12]
         self._path = folder / f".blowsh-crawl-{digest}.json"
-        self._due_at = 0.0
-
-    @property
-    def is_due(self) -> bool:
-        return time.monotonic() > self._due_at
 
     def load(self) -> CrawlState | None:
         try:
@@ -145,10 +137,7 @@ class _Checkpoint:
             raise FetchError("invalid_argument", cause, "Remove it to start again") from error
 
     def save(self, state: CrawlState) -> None:
-        began = time.monotonic()
         if state.queue and state.seed_read:
             _replace(self._path, json.dumps(state.encode()))
         else:
             self._path.unlink(missing_ok=True)
-        took = time.monotonic() - began
-        self._due_at = time.monotonic() + max(CHECKPOINT_EVERY_S, took * WORK_PER_CHECKPOINT)

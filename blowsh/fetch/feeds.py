@@ -35,12 +35,13 @@ class FeedReader:
                 i for i in items if i.published and datetime.fromisoformat(i.published) >= since
             ]
             items += undated
-            notices += [f"{len(undated)} items have no date and are included"] * bool(undated)
+            if undated:
+                notices.append(f"{len(undated)} items have no date and are included")
         if len(items) > options.limit:
             notices.append(f"these are the newest {options.limit} of {len(items)} items")
         if not items:
             notices.append(
-                f"the feed has {len(feed.items)} items" + ", all older" * bool(feed.items)
+                f"the feed has {len(feed.items)} items" + (", all older" if feed.items else "")
             )
         return replace(feed, items=tuple(items[: options.limit]), notices=tuple(notices))
 

@@ -85,10 +85,10 @@ class Inspector:
         starts = range(0, len(lines), LINES_IN_A_BLOCK)
         blocks = (Block("raw", "\n".join(lines[at : at + LINES_IN_A_BLOCK])) for at in starts)
         document = replace(loaded.document, blocks=tuple(blocks), form="plain")
-        cut = [f"only the first {len(lines)} nodes are listed"] * (
-            len(lines) == MAX_ACCESSIBILITY_LINES
-        )
-        return replace(loaded, document=document, notices=(*loaded.notices, *cut))
+        notices = loaded.notices
+        if len(lines) == MAX_ACCESSIBILITY_LINES:
+            notices += (f"only the first {len(lines)} nodes are listed",)
+        return replace(loaded, document=document, notices=notices)
 
     async def _inspect(self, load: Load, deadline: Deadline, look: Look[T]) -> tuple[T, Loaded]:
         async def checked(tab: Tab, page: Page) -> tuple[T, Loaded]:

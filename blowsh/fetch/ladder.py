@@ -10,7 +10,7 @@ from blowsh.deadline import Deadline
 from blowsh.errors import FetchError, brief
 from blowsh.fetch import failures
 from blowsh.fetch.archive import Archive
-from blowsh.fetch.cache import PageCache, Variant
+from blowsh.fetch.cache import PageCache
 from blowsh.fetch.inspection import Inspector
 from blowsh.fetch.loading import Load, Loaded
 from blowsh.fetch.reader import Reader
@@ -18,7 +18,7 @@ from blowsh.fetch.workers import Workers
 from blowsh.net import urls
 from blowsh.net.client import ACCEPT_HTML, ACCEPT_MARKDOWN, HttpClient
 from blowsh.net.headroom import Claim
-from blowsh.net.page import Page, Vet
+from blowsh.net.page import Vet
 from blowsh.net.robots import Robots
 from blowsh.sharing import SharedWork
 from blowsh.store.pages import Pages, StoredPage
@@ -53,8 +53,6 @@ class Ladder:
         inspector: Inspector,
         pages: Pages,
     ) -> None:
-        self._inspector = inspector
-        self._pages = pages
         self._robots = robots
         self._archive = archive
         self._http = http
@@ -62,16 +60,15 @@ class Ladder:
         self._cache = cache
         self._workers = workers
         self._reader = reader
+        self._inspector = inspector
+        self._pages = pages
         self._loads: SharedWork[Loaded] = SharedWork()
 
     async def load(self, load: Load, deadline: Deadline) -> Loaded:
         return await self._loads.run(load, deadline, partial(self._load, load))
 
     async def cached(self, load: Load) -> Loaded | None:
-        for key in dict.fromkeys((_as_http_only(load), load)) if load.may_use_cache else ():
-            if (cached := await self._cache.loaded(key)) and load.accepts(cached.fetched_at):
-                return cached
-        return None
+        return await self._cache.loaded(load)
 
     async def aclose(self) -> None:
         await self._loads.aclose()
@@ -89,17 +86,12 @@ class Ladder:
         if load.caller.is_private or any(map(self._http.has_cookies_for, (load.url, loaded.url))):
             # Without validators a crawl stores none of the page's links either.
             loaded = replace(loaded, credentialed=True, validators=())
-        if loaded.document.obstacle is None and not load.caller.is_private:
-            await self._keep(load, loaded)
+        if loaded.document.obstacle is None:
+            await self._cache.keep_loaded(load, loaded)
+            if not loaded.credentialed:
+                found = (loaded.url, loaded.fetched_at, loaded.document, load.takes_markdown)
+                await self._pages.keep(StoredPage(*found))
         return loaded
-
-    async def _keep(self, load: Load, loaded: Loaded) -> None:
-        key = _as_http_only(load) if loaded.source == "http" else load
-        await self._cache.keep_loaded(key, loaded)
-        if not loaded.credentialed:
-            url, host = loaded.url, urls.endpoint(loaded.url)[0]
-            page = StoredPage(url, host, loaded.fetched_at, loaded.document, _takes_markdown(load))
-            await self._pages.keep(page)
 
     async def _live_or_archived(self, load: Load, deadline: Deadline) -> Loaded:
         try:
@@ -116,14 +108,14 @@ class Ladder:
             return replace(loaded, notices=(notice, *loaded.notices))
 
     async def _from_archive(self, load: Load, deadline: Deadline) -> Loaded:
-        url = urls.without_fragment(load.url)
-        cached = await self._cache.page(url, "archive")
-        page = cached or await self._archive.page(url, deadline)
+        load = replace(load, url=urls.without_fragment(load.url))
+        cached = await self._cache.page(load, "archive")
+        page = cached or await self._archive.page(load.url, deadline)
         loaded = await self._reader.read(page, load)
         if not loaded.document.blocks:
             raise failures.empty_error(page, load.selector)
         if not cached:
-            await self._cache.keep_page(url, "archive", page)
+            await self._cache.keep_page(load, "archive", page)
         return loaded
 
     async def _climb(self, load: Load, deadline: Deadline) -> Loaded:
@@ -131,10 +123,10 @@ class Ladder:
             return await self._inspector.accessibility(load, deadline)
         if load.tier == "1":
             return await self._over_http(load, deadline)
-        if _needs_browser(load):
+        if load.needs_browser:
             return await self._in_browser(load, deadline)
         # A page that needed the browser a moment ago still does.
-        if await self._cached_page(load, "rendered") and not await self._cached_source(load):
+        if await self._cache.page(load, "rendered") and not await self._cache.source(load):
             return await self._in_browser(load, deadline)
         try:
             return await self._over_http(load, deadline)
@@ -154,8 +146,8 @@ class Ladder:
 
     async def _download(self, load: Load, deadline: Deadline, claim: Claim) -> Loaded:
         for _ in range(MAX_META_REFRESHES + 1):
-            cached = await self._cached_source(load)
-            accept = ACCEPT_MARKDOWN if _takes_markdown(load) else ACCEPT_HTML
+            cached = await self._cache.source(load)
+            accept = ACCEPT_MARKDOWN if load.takes_markdown else ACCEPT_HTML
             page = cached or await self._http.get(
                 load.url,
                 deadline,
@@ -174,7 +166,7 @@ class Ladder:
             if not cached and loaded.document.obstacle is None:
                 is_markdown = sniff(page.body, page.content_type, page.url) == "markdown"
                 negotiated = is_markdown and accept == ACCEPT_MARKDOWN
-                await self._keep_page(load, "markdown" if negotiated else "source", page)
+                await self._cache.keep_page(load, "markdown" if negotiated else "source", page)
             return loaded
         raise FetchError(
             "too_many_redirects",
@@ -185,27 +177,8 @@ class Ladder:
     def _vet(self, load: Load, deadline: Deadline) -> Vet | None:
         return partial(self._robots.check, deadline=deadline) if load.robots else None
 
-    async def _cached_page(self, load: Load, variant: Variant) -> Page | None:
-        page = await self._cache.page(load.url, variant) if load.may_use_cache else None
-        return page if page and load.accepts(page.fetched_at) else None
-
-    async def _keep_page(self, load: Load, variant: Variant, page: Page) -> None:
-        if not load.caller.is_private:
-            await self._cache.keep_page(load.url, variant, page)
-
-    async def _cached_source(self, load: Load) -> Page | None:
-        markdown = await self._cached_page(load, "markdown") if _takes_markdown(load) else None
-        return markdown or await self._cached_page(load, "source")
-
-    async def _cached_render(self, load: Load) -> Page | None:
-        page = await self._cached_page(load, "rendered")
-        lacks_layout = (
-            page and page.source == "browsh" and load.takes_layout and not page.layout_text
-        )
-        return None if lacks_layout else page
-
     async def _in_browser(self, load: Load, deadline: Deadline) -> Loaded:
-        if not load.wait_ms and (cached := await self._cached_render(load)):
+        if cached := await self._cache.render(load):
             return await self._reader.read(cached, load)
         request = await self._inspector.request(load, deadline)
         try:
@@ -222,18 +195,5 @@ class Ladder:
         if not loaded.document.blocks:
             raise failures.empty_error(page, load.selector)
         if loaded.document.obstacle is None:
-            await self._keep_page(load, "rendered", page)
+            await self._cache.keep_page(load, "rendered", page)
         return loaded
-
-
-def _as_http_only(load: Load) -> Load:
-    """What HTTP alone could give is the same Document under either tier."""
-    return replace(load, tier="1") if load.tier == "auto" and not _needs_browser(load) else load
-
-
-def _needs_browser(load: Load) -> bool:
-    return load.tier == "2" or bool(load.wait_ms) or "#" in load.url
-
-
-def _takes_markdown(load: Load) -> bool:
-    return load.form == "markdown" and not (load.selector or load.shaping)

@@ -1,7 +1,6 @@
 """What the ladder is asked for, and what it gives."""
 
 import math
-import time
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -38,11 +37,13 @@ class Load:
     """Those of an earlier `Loaded`. If they still hold, the load ends in `NotModified`."""
 
     @property
-    def may_use_cache(self) -> bool:
-        return self.max_age_s > 0 and not self.caller.is_private
+    def needs_browser(self) -> bool:
+        return self.tier == "2" or bool(self.wait_ms) or "#" in self.url
 
-    def accepts(self, fetched_at: float) -> bool:
-        return time.time() - fetched_at <= self.max_age_s
+    @property
+    def takes_markdown(self) -> bool:
+        """Whether a server's own Markdown would do."""
+        return self.form == "markdown" and not (self.selector or self.shaping)
 
     @property
     def takes_layout(self) -> bool:

@@ -1,11 +1,11 @@
 """Doing one job, from wherever it had got to."""
 
 import asyncio
-import time
 from contextlib import aclosing
 
 from pydantic import TypeAdapter
 
+from blowsh.crawl.checkpoints import Schedule
 from blowsh.crawl.crawling import new_state, time_allowed
 from blowsh.crawl.options import CrawlOptions
 from blowsh.crawl.walk import Walk
@@ -17,9 +17,6 @@ from blowsh.library.client import Blowsh
 from blowsh.store.jobs import JobStore, Status
 
 PAGES_AT_ONCE = 4
-CHECKPOINT_EVERY_S = 1
-# Saving takes longer as a crawl grows; it never gets more than one part in this many of the time.
-WORK_PER_CHECKPOINT = 20
 _NO_FAILURES = ("duplicate of", "outside the paths", "looks like an endless", "too many variants")
 
 _SCRAPED, _CHECKPOINT = TypeAdapter(Scraped), TypeAdapter(Checkpoint)
@@ -60,13 +57,17 @@ class JobRun:
         walk = Walk(means, start.state, options, None)
         job = await self._store.get(self._id)
         limit, taken, kept = options.max_pages or 1, start.pages, job.completed if job else 0
-        due_at = 0.0
+        schedule = Schedule()
         async with aclosing(walk.pages(time_allowed(options), limit - taken)) as arriving:
             async for page in arriving:
                 if kept >= limit:
                     break
-                if time.monotonic() > due_at:
-                    due_at = await self._save(walk, taken, limit)
+                if schedule.is_due:
+                    await self._note_skips(walk)
+                    with schedule.saving():
+                        checkpoint = _CHECKPOINT.dump_json(Checkpoint(walk.state, taken))
+                        expected = min(limit, taken + len(walk.state.queue))
+                        await self._store.save(self._id, checkpoint, expected)
                 assert walk.loaded
                 scraped = in_formats(page.url, walk.loaded, order.scrape)
                 load = walk.load_for(page.url)
@@ -79,15 +80,6 @@ class JobRun:
         await self._note_skips(walk)
         status: Status = "failed" if walk.stop == "ThrottledOut" else "completed"
         await self._store.end(self._id, status, "; ".join(walk.notices))
-
-    async def _save(self, walk: Walk, taken: int, limit: int) -> float:
-        """Returns when the next save is due."""
-        await self._note_skips(walk)
-        began = time.monotonic()
-        checkpoint = _CHECKPOINT.dump_json(Checkpoint(walk.state, taken))
-        await self._store.save(self._id, checkpoint, min(limit, taken + len(walk.state.queue)))
-        took = time.monotonic() - began
-        return time.monotonic() + max(CHECKPOINT_EVERY_S, took * WORK_PER_CHECKPOINT)
 
     async def _note_skips(self, walk: Walk) -> None:
         skips, walk.frontier.skipped = walk.frontier.skipped, []

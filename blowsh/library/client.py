@@ -91,7 +91,7 @@ class Blowsh:
             if checked.since_last:
                 watcher = Watcher(self._fetcher(), self._core.baselines, self._core.workers)
                 has_cookies = self._core.means.http.has_cookies_for(urls.normalise(checked.url))
-                login = "cookies" * has_cookies + self._caller.mark
+                login = ("cookies" if has_cookies else "") + self._caller.mark
                 return await watcher.check(checked, login, deadline)
             prepared = await self._fetcher().prepare(checked, deadline)
             return prepared.result(checked.max_chars, checked.offset)
@@ -242,7 +242,7 @@ class Blowsh:
             named = ConvertOptions(path=name)
             reader = self._core.reader
             loaded = await load_document(reader, self.settings, named, data, shaping=scrape.shaping)
-            lacking = ("a file has no screenshot",) * ("screenshot" in scrape.formats)
+            lacking = ("a file has no screenshot",) if "screenshot" in scrape.formats else ()
             return in_formats(name, replace(loaded, notices=loaded.notices + lacking), scrape)
 
     def crawl_means(self, fence: Fence = NO_FENCE, scrape: Scrape | None = None) -> Means:

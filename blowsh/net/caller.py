@@ -32,9 +32,8 @@ class Caller:
     @property
     def mark(self) -> str:
         """Tells sets of headers apart. It is too short to reveal one."""
-        return hashlib.sha256(repr(sorted(self.headers)).encode()).hexdigest()[:6] * bool(
-            self.headers
-        )
+        digest = hashlib.sha256(repr(sorted(self.headers)).encode()).hexdigest()
+        return digest[:6] if self.headers else ""
 
     def bound_to(self, url: str) -> "Caller":
         """The first address that a call is given decides the origin."""

@@ -1,12 +1,11 @@
 """The command line."""
 
-from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
 from blowsh import __version__
-from blowsh.content.limits import MAX_LINKS
 from blowsh.crawl.options import CrawlOptions
 from blowsh.fetch.options import (
     BatchOptions,
@@ -19,22 +18,15 @@ from blowsh.fetch.options import (
     ScriptOptions,
 )
 from blowsh.search.options import LocalSearchOptions, SearchOptions
-from blowsh.serve import page_commands
+from blowsh.serve import actions
 from blowsh.serve.commands import EnvFile, Json, tool_command
-from blowsh.serve.crawl_commands import NOT_FOR_A_MAP, CrawlCommandOptions, crawl, site_map
+from blowsh.serve.crawl_actions import NOT_FOR_A_MAP, CrawlCommandOptions, crawl, site_map
 from blowsh.serve.process import run, settings_or_exit
 from blowsh.serve.replies import (
     Reply,
-    batch_reply,
     compact_json,
-    links_reply,
-    page_reply,
-    search_reply,
 )
 from blowsh.serve.terminal import show
-
-if TYPE_CHECKING:
-    from blowsh.library.client import Blowsh
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -56,69 +48,41 @@ def blowsh(
         serve_mcp(env_file)
 
 
-async def _fetch(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
-    return page_reply(await blowsh.fetch(**given), as_json=json)
-
-
 app.command("fetch", help="Print a page as Markdown, plain text or HTML.")(
-    tool_command(FetchOptions, _fetch, max_chars="Most characters to print; default all")
+    tool_command(FetchOptions, actions.fetch, max_chars="Most characters to print; default all")
 )
-
-
-async def _batch(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
-    items = await blowsh.fetch_batch(**given)
-    return replace(batch_reply(items), failed=any(item.error for item in items))
-
-
-async def _links(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
-    result = await blowsh.links(**{"limit": MAX_LINKS, **given})
-    lines = "\n".join(f"{link.url}\t{link.text}" for link in result.links)
-    return links_reply(result) if json else Reply(lines, result.notices)
-
-
-async def _search(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
-    result = await blowsh.search(**given)
-    entries = (
-        f"{number}. {hit.title}\n{hit.url} ({', '.join(hit.engines)})\n{hit.snippet}".rstrip()
-        for number, hit in enumerate(result.hits, 1)
-    )
-    return search_reply(result) if json else Reply("\n\n".join(entries), result.notices)
-
-
-app.command("search", help="Search the web.")(tool_command(SearchOptions, _search))
+app.command("search", help="Search the web.")(tool_command(SearchOptions, actions.search))
 app.command("crawl", help="Read a site's pages.")(tool_command(CrawlCommandOptions, crawl))
 app.command("map", help="List a site's addresses.")(
     tool_command(CrawlOptions, site_map, omit=NOT_FOR_A_MAP)
 )
 app.command("batch", help="Print up to ten pages as JSON.")(
-    tool_command(BatchOptions, _batch, max_chars="Most characters of each page; default all")
+    tool_command(BatchOptions, actions.batch, max_chars="Most characters of each page; default all")
 )
 app.command("links", help="Print a page's links, one to a line.")(
-    tool_command(LinkOptions, _links, limit="Most links to print; default all")
+    tool_command(LinkOptions, actions.links, limit="Most links to print; default all")
 )
 app.command("screenshot", help="Save a page as a PNG, at full size.")(
-    tool_command(ScreenshotOptions, page_commands.screenshot)
+    tool_command(ScreenshotOptions, actions.screenshot)
 )
-app.command("js", help="Run JavaScript in a page.")(
-    tool_command(ScriptOptions, page_commands.execute_js)
-)
+app.command("js", help="Run JavaScript in a page.")(tool_command(ScriptOptions, actions.execute_js))
 app.command("extract", help="Print a page's metadata, tables and selected values.")(
-    tool_command(DataOptions, page_commands.extract)
+    tool_command(DataOptions, actions.extract)
 )
 app.command("feed", help="Print a feed's items.")(
-    tool_command(FeedOptions, page_commands.feed, limit="Most items to print; default all")
+    tool_command(FeedOptions, actions.feed, limit="Most items to print; default all")
 )
 app.command("convert", help="Print a file, or - for standard input, as Markdown.")(
-    tool_command(ConvertOptions, page_commands.convert, max_chars="Default all")
+    tool_command(ConvertOptions, actions.convert, max_chars="Default all")
 )
 app.command("search-local", help="Search the pages read so far.")(
-    tool_command(LocalSearchOptions, page_commands.search_local)
+    tool_command(LocalSearchOptions, actions.search_local)
 )
 app.command("watch", help="Say how a page has changed since the last check.")(
-    tool_command(page_commands.WatchOptions, page_commands.watch)
+    tool_command(actions.WatchOptions, actions.watch)
 )
 app.command("clear", help="Empty the cache and the local store.")(
-    tool_command(page_commands.ClearOptions, page_commands.clear)
+    tool_command(actions.ClearOptions, actions.clear)
 )
 
 

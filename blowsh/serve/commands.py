@@ -72,6 +72,7 @@ def tool_command(
 
     schema = arguments.input_schema()
     takes_address = not {"url", "urls"}.isdisjoint(schema["properties"])
+    login = (_keyword("header", Header, None), _keyword("cookies", Cookies, None))
     parameters = [
         _keyword("context", typer.Context, inspect.Parameter.empty),
         *(
@@ -79,7 +80,7 @@ def tool_command(
             for name, described in schema["properties"].items()
             if name not in omit
         ),
-        *([_keyword("header", Header, None), _keyword("cookies", Cookies, None)] * takes_address),
+        *(login if takes_address else ()),
         _keyword("json", Json, False),
         _keyword("output", Output, None),
         _keyword("env_file", EnvFile, None),

@@ -14,7 +14,7 @@ _PLACES_TRIED = 20
 _GAP = "\u200b"
 """Parts the characters of scripts without spaces, so that a phrase query finds any word."""
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
-_TARGET = re.compile(r"\]\((?:[^\s()]|\([^\s()]*+\))*+\)|!\[|\\(?=[_*])")
+_TARGET = re.compile(r"\]\((?:[^\s()]|\([^\s()]*+\))*+\)")
 _QUERY_PART = re.compile(r'"([^"]+)"|(\S+)')
 _UNUSABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -22,9 +22,7 @@ _UNUSABLE = re.compile("[\0\ud800-\udfff]")
 def indexable(text: str, *, is_markdown: bool) -> str:
     text = _UNUSABLE.sub(" ", text)
     if is_markdown:
-        text = _TARGET.sub(
-            lambda found: "]" * (found[0][0] == "]") + "[" * (found[0] == "!["), text
-        )
+        text = _TARGET.sub("]", text).replace("![", "[").replace("\\_", "_")
     if text.isascii():
         return text
     text = unicodedata.normalize("NFKC", text)
@@ -63,4 +61,4 @@ def passage(body: str, wanted: list[str]) -> str:
     start = max(places[max(range(len(places)), key=variety)][0] - _LEAD_CHARS, 0)
     start = max(start, body.find(" ", start, start + 20)) if start else 0
     end = start + PASSAGE_CHARS
-    return "…" * (start > 0) + body[start:end].strip() + "…" * (end < len(body))
+    return ("…" if start else "") + body[start:end].strip() + ("…" if end < len(body) else "")

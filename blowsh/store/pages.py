@@ -6,6 +6,7 @@ from functools import partial
 
 from blowsh.content.document import BLOCK_SEPARATOR, Block, Document
 from blowsh.errors import FetchError
+from blowsh.net import urls
 from blowsh.settings import MIB, Settings
 from blowsh.store.database import Database
 from blowsh.store.fulltext import indexable, passage, phrases, readable
@@ -51,7 +52,6 @@ class LocalResult:
 @dataclass(frozen=True, slots=True)
 class StoredPage:
     url: str
-    host: str
     fetched_at: float
     document: Document
     is_main_content: bool
@@ -104,7 +104,7 @@ class Pages:
             connection.execute(
                 "DELETE FROM pages WHERE id = (SELECT id FROM pages ORDER BY fetched_at LIMIT 1)"
             )
-        row = (page.url, page.host, title, page.fetched_at, size)
+        row = (page.url, urls.endpoint(page.url)[0], title, page.fetched_at, size)
         added = connection.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", row)
         connection.execute(
             "INSERT INTO page_text (rowid, title, body) VALUES (?, ?, ?)",

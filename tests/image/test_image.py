@@ -7,6 +7,7 @@ import subprocess
 import uuid
 from pathlib import Path
 
+import httpx2
 import pytest
 
 from tests.browser.support import WORDS, content, shell
@@ -49,6 +50,24 @@ def test_fetch_and_doctor_work_as_commands(site):
     assert json.loads(fetched.stdout)["source"] == "browsh"
     doctor = run(command=("doctor", "--json"))
     assert {finding["state"] for finding in json.loads(doctor.stdout)} == {"ok"}
+
+
+async def test_a_screenshot_works_beside_browsh_when_hardened(site):
+    async with container(*BROWSH, *hardened_flags()) as agent:
+        content(await agent.fetch(shell(site)))
+        result = await agent.client.call_tool("screenshot", {"url": shell(site)})
+    assert result.content[0].type == "image"
+
+
+def test_it_serves_the_http_api(site):
+    line = run_line(*hardened_flags(), command=("serve", "--port", "0"))
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = next(text for text in process.stderr if "listening on" in text).split()[-1]
+            reply = httpx2.post(f"{url}/v2/scrape", json={"url": shell(site)}, timeout=60)
+        finally:
+            process.terminate()
+    assert WORDS in reply.json()["data"]["markdown"]
 
 
 def test_a_named_volume_outlives_the_container(site):

@@ -11,8 +11,9 @@ def fitted(value: Any, max_chars: int | None, name: str = "") -> tuple[Any, list
     """Lists keep their first items, texts their start, and an object's parts share the room."""
     cuts: list[str] = []
     value = value if max_chars is None else _fit(value, max_chars, name, cuts)
-    more = [f"{len(cuts) - _MAX_NOTICES} more parts were cut"] * (len(cuts) > _MAX_NOTICES)
-    return value, cuts[:_MAX_NOTICES] + more
+    if len(cuts) > _MAX_NOTICES:
+        cuts[_MAX_NOTICES:] = [f"{len(cuts) - _MAX_NOTICES} more parts were cut"]
+    return value, cuts
 
 
 def json_size(value: Any) -> int:

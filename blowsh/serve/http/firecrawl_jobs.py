@@ -40,8 +40,8 @@ async def _start_batch(call: Call) -> Body:
         raise next(iter(problems.values()))
     order = Order(asked.scrape, asked.caller, urls=valid)
     origins = {urls.origin(urls.normalise(url)) for url in valid}
-    spread = f"the headers go to each of {len(origins)} origins" * (len(origins) > 1)
-    remark = warning(asked.warning, spread * bool(asked.headers)) or ""
+    spread = f"the headers go to each of {len(origins)} origins" if len(origins) > 1 else ""
+    remark = warning(asked.warning, spread if asked.headers else "") or ""
     return await _started(call, order, remark) | {"invalidURLs": list(problems)}
 
 
@@ -56,7 +56,8 @@ async def _status(call: Call) -> Body:
     job = await call.jobs.status(call.request.path_params["id"])
     pages = await call.jobs.results(job.id, paging.skip, paging.limit)
     end, is_running = paging.skip + len(pages), job.status == "running"
-    failed = f"{job.failed} pages failed or were refused; see /errors" * bool(job.failed)
+    is_batch = "batch" in call.request.url.path
+    failed = f"{job.failed} pages failed or were refused; see /errors" if job.failed else ""
     return {
         "id": job.id,
         "status": "scraping" if is_running else job.status,
@@ -69,7 +70,7 @@ async def _status(call: Call) -> Body:
         else None,
         "warning": warning(job.remark, failed),
         # The Python client shows no warning of a batch, only those of its pages.
-        "data": [document(page, job.remark * ("batch" in call.request.url.path)) for page in pages],
+        "data": [document(page, job.remark if is_batch else "") for page in pages],
     }
 
 

@@ -59,9 +59,8 @@ async def _map(call: Call) -> Body:
     asked = await call.body(MapRequest)
     result = await call.blowsh.map(fence=asked.fence, **asked.options)
     links = [{"url": url} for url in result.map[: asked.limit]]
-    unfinished = f"stopped at {result.stop}" * (result.stop != "FrontierEmpty")
-    if unfinished and not links:
-        cause = f"the map {unfinished}: {warning(*result.notices) or 'no answer'}"
+    if result.stop != "FrontierEmpty" and not links:
+        cause = f"the map stopped at {result.stop}: {warning(*result.notices) or 'no answer'}"
         raise FetchError("timeout", cause, "Try again later", retryable=True)
     return {"links": links, "warning": warning(asked.warning, *result.notices)}
 

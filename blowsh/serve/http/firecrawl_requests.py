@@ -90,7 +90,8 @@ class ScrapeOptions(RequestBody):
         names = [f"format {each.type}" for each in self.formats if each.type not in _FORMATS]
         for each in (each for each in self.formats if each.type == "screenshot"):
             names += [f"screenshot {name}" for name in each.model_extra or {} if name != "fullPage"]
-        names += [f"waitFor past {MAX_WAIT_MS}"] * (self.wait_for > MAX_WAIT_MS)
+        if self.wait_for > MAX_WAIT_MS:
+            names.append(f"waitFor past {MAX_WAIT_MS}")
         return super().unsupported() + names
 
     @property
@@ -207,11 +208,13 @@ class SearchRequest(RequestBody):
     def unsupported(self) -> list[str]:
         names = [f"source {s.type}" for s in self.sources if s.type not in ("web", "news")]
         names += [f"category {c.type}" for c in self.categories if c.type != self._category]
-        names += [f"tbs {self.tbs}"] * bool(self.tbs and self.tbs not in _TIME_RANGES)
-        names += [f"limit past {MAX_SEARCH_RESULTS}"] * (self.limit > MAX_SEARCH_RESULTS)
+        if self.tbs and self.tbs not in _TIME_RANGES:
+            names.append(f"tbs {self.tbs}")
+        if self.limit > MAX_SEARCH_RESULTS:
+            names.append(f"limit past {MAX_SEARCH_RESULTS}")
         if scrape := self.scrape_options:
             # They would go to whichever sites the engines name.
-            names += scrape.unsupported() + ["headers"] * bool(scrape.headers)
+            names += scrape.unsupported() + (["headers"] if scrape.headers else [])
         return super().unsupported() + names
 
     @property

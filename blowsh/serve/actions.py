@@ -1,13 +1,14 @@
-"""The commands that see, query, convert and remember pages."""
+"""What each command asks of the library, and how it prints the result."""
 
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
 from blowsh.arguments import Arguments
+from blowsh.content.limits import MAX_LINKS
 from blowsh.errors import FetchError
 from blowsh.fetch.options import MAX_FEED_ITEMS, Selector
 from blowsh.serve import replies
@@ -27,6 +28,30 @@ class WatchOptions(Arguments):
 
 class ClearOptions(Arguments):
     baselines: bool = Field(False, description="Also what since_last and watch compare with")
+
+
+async def fetch(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
+    return replies.page_reply(await blowsh.fetch(**given), as_json=json)
+
+
+async def batch(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
+    items = await blowsh.fetch_batch(**given)
+    return replace(replies.batch_reply(items), failed=any(item.error for item in items))
+
+
+async def links(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
+    result = await blowsh.links(**{"limit": MAX_LINKS, **given})
+    lines = "\n".join(f"{link.url}\t{link.text}" for link in result.links)
+    return replies.links_reply(result) if json else Reply(lines, result.notices)
+
+
+async def search(blowsh: "Blowsh", given: dict[str, Any], json: bool) -> Reply:
+    result = await blowsh.search(**given)
+    entries = (
+        f"{number}. {hit.title}\n{hit.url} ({', '.join(hit.engines)})\n{hit.snippet}".rstrip()
+        for number, hit in enumerate(result.hits, 1)
+    )
+    return replies.search_reply(result) if json else Reply("\n\n".join(entries), result.notices)
 
 
 async def screenshot(blowsh: "Blowsh", given: dict[str, Any], _json: bool) -> Reply:
