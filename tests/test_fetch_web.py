@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.support.site import app, article
@@ -89,3 +91,26 @@ async def test_what_is_not_content_is_an_error_that_says_why(agent, site, body, 
     answer = await agent.fetch(site.page("/", body, **reply))
     assert answer.code == code
     assert words in answer.text
+
+
+async def test_a_block_page_after_good_pages_is_named_and_not_kept(agent, site):
+    wall = "<title>Attention Required! | Cloudflare</title>Sorry, you have been blocked"
+    answers = [await agent.fetch(site.page(f"/{n}", article()), tier="1") for n in range(2)]
+    answers.append(await agent.fetch(site.page("/2", wall, status=403), tier="1"))
+    assert [answer.code for answer in answers] == [None, None, "bot_challenge"]
+    assert "Cloudflare block page" in answers[2].text
+    assert not (await agent.fetch(site.page("/2", article()))).is_error
+
+
+async def test_a_huge_reference_is_bounded_with_its_size_and_the_way_on_last(agent, site):
+    url = site.page("/", article("Reference", *(f"Entry {n} " + "word " * 68 for n in range(1000))))
+    answer = await agent.fetch(url)
+    (notice,) = answer.notices
+    end = len(answer.text)
+    assert 10_000 < end <= 20_000
+    assert re.fullmatch(rf"characters 0-{end} of 35\d{{4}}; continue with offset={end}", notice)
+
+
+async def test_a_paragraph_under_400_blocks_is_read(agent, site):
+    html = "<div><section>" * 200 + "<p>Deep words.</p>"
+    assert (await agent.fetch(site.page("/", html))).text == "Deep words."

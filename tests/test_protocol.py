@@ -1,10 +1,11 @@
 import asyncio
 import json
+import subprocess
 import threading
 
 import pytest
 
-from tests.support.server import connect
+from tests.support.server import COMMAND, connect, environment
 from tests.support.site import article
 
 pytestmark = pytest.mark.anyio
@@ -91,3 +92,20 @@ async def test_the_list_of_tools_is_small(tmp_path, chosen, count, limit):
         is_offered = "no tool" not in (await agent.call("screenshot")).text
     assert (len(listing.tools), is_offered) == (count, chosen == "all")
     assert len(listing.model_dump_json(by_alias=True, exclude_none=True)) <= limit
+
+
+def test_only_json_rpc_reaches_stdout_when_a_child_prints(tmp_path, site):
+    (noisy := tmp_path / "firefox").write_text("#!/bin/sh\necho Hello from a child\n")
+    noisy.chmod(0o755)
+    client = {"name": "test", "version": "0"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    call = {"name": "fetch_web", "arguments": {"url": site.page("/", article()), "tier": "2"}}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    env = environment(tmp_path, BROWSH_FIREFOX_PATH=noisy)
+    with subprocess.Popen(COMMAND, env=env, **pipes) as server:
+        for number, (method, params) in enumerate([("initialize", hello), ("tools/call", call)]):
+            message = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+            print(json.dumps(message), file=server.stdin, flush=True)
+            reply = json.loads(server.stdout.readline())
+        assert server.communicate()[0] == ""
+    assert "Hello from a child" in reply["result"]["content"][0]["text"]
