@@ -47,6 +47,12 @@ def children_pss_mb():
     return total / 1e6
 
 
+def peak_mb(process):
+    """The most resident memory that a process has had."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
 def serve_corpus(site, name):
     """Put a corpus's pages on `site`, and return their URLs by id."""
     urls = {}

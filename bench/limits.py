@@ -6,13 +6,11 @@ Beside each, a small page is fetched again and again, to show how long other cal
 import asyncio
 import gzip
 import itertools
-import re
 import sys
-from pathlib import Path
 
 import psutil
 
-from bench.harness import server, timed
+from bench.harness import peak_mb, server, timed
 from tests.documents.files import archive
 from tests.support.site import Site, article
 
@@ -36,12 +34,6 @@ INPUTS = {
     "a DOCX of 200 MB": lambda: (archive({"word/document.xml": bytes(200_000_000)}), "text/plain"),
 }
 AT_ONCE = {"49 MiB of text": 8, "a gigabyte of gzip": 8}
-
-
-def peak_mb(process):
-    return (
-        int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1e3
-    )
 
 
 async def measure(name, site):

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import psutil
 
-from bench.harness import renderers
+from bench.harness import peak_mb, renderers
 from tests.browser.support import browsh_of, firefox_of, running, server_in, until
 from tests.support.faults import IN_THE_BROWSER, OVER_HTTP, is_true_of
 from tests.support.server import connect
@@ -138,11 +138,10 @@ async def soak(name, settings, calls):
         async with connect(folder, TMPDIR=temporary, BLOWSH_CRAWL_DELAY_MS=0, **settings) as agent:
             run = Soak(agent, server_in(folder), site)
             await run.run(calls)
-            status = Path(f"/proc/{run.server.pid}/status").read_text()  # noqa: ASYNC240
+            peak = peak_mb(run.server)
         await until(lambda: not running(run.family) and not list(temporary.iterdir()))
     print(f"{name}, {time.monotonic() - began:.0f} s: {dict(run.outcomes)}")
     print("  MB/descriptors:", ", ".join(f"{rss / 1e6:.0f}/{fds}" for rss, fds in run.samples))
-    peak = int(status.partition("VmHWM:")[2].split()[0]) / 1e3
     print(f"  peak {peak:.0f} MB; none of {len(run.family)} processes and no folder is left")
     return not any(outcome.startswith("FAILED") for outcome in run.outcomes)
 
