@@ -18,7 +18,7 @@ class Deadline:
         self.seconds = seconds
         self.ends_at = time.monotonic() + seconds
         self.doing = "starting"
-        """What the call is busy with, for progress reports and the time-out's message."""
+        """What the call is busy with, for the time-out's message."""
 
     @classmethod
     def after_ms(cls, milliseconds: int | None) -> "Deadline":
@@ -48,6 +48,6 @@ class Deadline:
             raise FetchError(
                 "timeout",
                 f"the deadline of {self.seconds:g} s passed while {self.doing}",
-                "Try again, or allow more time with deadline_ms",
+                "Try again, with a longer deadline_ms if the call takes one",
                 retryable=True,
             ) from None

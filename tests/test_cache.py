@@ -65,6 +65,15 @@ async def test_an_unusable_folder_costs_a_warning_for_each_store_and_no_call(
     assert caplog.text.count("going on without it") == 2
 
 
+async def test_a_damaged_cache_starts_again(tmp_path, site):
+    (tmp_path / "data/cache-v1").mkdir(parents=True)
+    (tmp_path / "data/cache-v1/cache.db").write_bytes(b"junk" * 999)
+    async with library(tmp_path) as web:
+        for _ in range(2):
+            await web.fetch(site.page("/", article()))
+    assert site.hits("/") == 1
+
+
 async def test_overlapping_calls_share_a_download_that_outlives_the_first(tmp_path, site):
     def slow(exchange):
         exchange.stall(0.6)

@@ -25,6 +25,7 @@ def test_depth_is_refused_just_past_the_limit_and_scripts_do_not_count():
         return "<div>" * depth + "Deep" + "</div>" * depth
 
     assert document(nested(limits.MAX_DEPTH)).text == "Deep"
+    assert document("<table>" + "<tr><td><div>a</td>" * 6000 + "<!-- <div> -->" * 6000).blocks
     assert document(f"<script>{'<div>' * 20_000}</script>{'<p>Flat' * 20}").blocks
     with pytest.raises(FetchError, match=r"too_large.*deeper than the limit of 5,000"):
         document(nested(limits.MAX_DEPTH + 1))
@@ -57,12 +58,28 @@ async def test_the_largest_bodies_take_turns_and_small_ones_do_not_wait():
     headroom = Headroom()
     with headroom.claim() as second, headroom.claim() as small:
         with headroom.claim() as first:
-            await first.grow_to(10_000_000)
-            waiting = asyncio.create_task(second.grow_to(10_000_000))
-            await small.grow_to(2_000_000)
+            await first.make_room(10_000_000)
+            waiting = asyncio.create_task(second.make_room(10_000_000))
+            await small.make_room(2_000_000)
             await asyncio.sleep(0)
             assert not waiting.done()
         await until(waiting.done)
+
+
+async def test_a_large_body_that_stalls_holds_up_no_other(agent, site):
+    text = b"Many words. " * 800_000
+
+    def stall(exchange):
+        exchange.reply(text, content_type="text/plain", headers={"Content-Length": len(text) + 1})
+        sent.append(True)
+        exchange.stall()
+
+    sent = []
+    stalled = asyncio.create_task(agent.fetch(site.route("/stall", stall)))
+    await until(lambda: sent)
+    answer = await agent.fetch(site.page("/", text, content_type="text/plain"))
+    assert f"of {len(text)};" in answer.notices[0]
+    assert stalled.cancel()
 
 
 def test_the_manual_states_each_limit_as_the_code_has_it():

@@ -86,6 +86,13 @@ async def test_focus_keeps_code_with_its_introduction_under_its_headings(agent, 
     assert "Unpack" not in text
 
 
+@pytest.mark.parametrize("view", [{"focus": "json"}, {"section": "Use"}, {"links": False}])
+async def test_highlighted_code_keeps_its_spaces_in_every_view(agent, site, view):
+    code = "<pre><span>import</span><span> </span><span>json</span></pre>"
+    answer = await agent.fetch(site.page("/", f"<h1>Guide</h1><h2>Use</h2>{code}"), **view)
+    assert "```\nimport json\n```" in answer.text
+
+
 async def test_a_focus_that_misses_gives_the_outline_and_says_so(agent, manual):
     answer = await agent.fetch(manual, focus="zebra")
     assert answer.text.startswith("# Table of Contents")

@@ -65,7 +65,7 @@ async def test_the_deadline_ends_a_call_and_says_what_it_was_doing(agent, site):
     url = site.route("/", lambda exchange: exchange.stall())
     assert (await agent.fetch(url, deadline_ms=500)).text == (
         f"FetchError: timeout: the deadline of 0.5 s passed while downloading {url}. "
-        "Try again, or allow more time with deadline_ms. retryable=true"
+        "Try again, with a longer deadline_ms if the call takes one. retryable=true"
     )
 
 

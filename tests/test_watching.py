@@ -26,7 +26,9 @@ async def test_a_page_is_new_unchanged_changed_removed_and_back(agent, site):
         "changed\n\n--- before\n+++ now\n@@ -2,3 +2,3 @@\n"
         " A fine pump for any garden.\n-It costs 10.\n+It costs 12.\n More"
     )
+    assert "costs 12" in (await agent.fetch(site.url("/"), type="plain")).text
     assert (await check("Gone", status=410)).text == "removed"
+    assert (await agent.fetch(site.url("/"), type="plain")).code == "http_error"
     assert (await check(page(12, 4))).text.startswith("new\n\n")
 
 

@@ -1,6 +1,7 @@
 """Starts the browser when it is needed, replaces it when it is worn, stops it when it is idle."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ T = TypeVar("T")
 
 CONCURRENT_RENDERS = 4
 CHECK_EVERY_S = 0.5
+DRAIN_S, DRAIN_EVERY_S = 4, 20
 RUNAWAY_MEMORY = 2
 # So that a low limit only recycles the browser more often.
 LEAST_RUNAWAY_MB = 1500
@@ -34,7 +36,18 @@ class _Shift:
     begun: int = 0
     active: int = 0
     retiring: bool = False
+    worn_at: float | None = None
+    """When it had done its count. It then ends at the first moment with no render in hand."""
     changed: asyncio.Event = field(default_factory=asyncio.Event)
+
+    @property
+    def pause_s(self) -> float:
+        """How long new renders wait for that moment. One slow page must not hold them for good."""
+        if self.worn_at is None:
+            return 0
+        if not self.active:
+            return DRAIN_S
+        return max(0, DRAIN_S - (time.monotonic() - self.worn_at) % DRAIN_EVERY_S)
 
 
 class Supervisor:
@@ -85,15 +98,16 @@ class Supervisor:
     @asynccontextmanager
     async def _lease(self) -> AsyncIterator[_Shift]:
         shift = self._shift or self._begin_shift()
-        while shift.retiring or self._is_broken(shift):
+        while shift.retiring or self._is_broken(shift) or shift.pause_s:
             assert self._lifetime
-            shift.retiring = True
+            shift.retiring |= self._is_broken(shift)
             shift.changed.set()
-            await asyncio.wait([self._lifetime])
+            await asyncio.wait([self._lifetime], timeout=None if shift.retiring else shift.pause_s)
             shift = self._shift or self._begin_shift()
         shift.active += 1
         shift.begun += 1
-        shift.retiring = shift.begun >= self._settings.browsh_recycle_requests
+        if shift.begun == self._settings.browsh_recycle_requests:
+            shift.worn_at = time.monotonic()
         try:
             await asyncio.shield(shift.started)
             yield shift
@@ -121,8 +135,10 @@ class Supervisor:
         finally:
             shift.retiring = True
             shift.started.cancel()
-            await _uninterrupted(asyncio.create_task(shift.session.aclose()))
-            self._shift = None
+            try:
+                await _uninterrupted(asyncio.create_task(shift.session.aclose()))
+            finally:
+                self._shift = None
 
     async def _serve(self, shift: _Shift) -> None:
         """Return when the session should end, which is not during a render unless it must."""
@@ -135,7 +151,7 @@ class Supervisor:
                 return  # A page is eating memory. The renders in hand fail, and are retried.
             if memory > memory_limit or self._is_broken(shift):
                 shift.retiring = True
-            if shift.retiring and not shift.active:
+            if (shift.retiring or shift.worn_at) and not shift.active:
                 return
             try:
                 async with asyncio.timeout(CHECK_EVERY_S if shift.active else idle_s):

@@ -1,8 +1,8 @@
 """How much markup is parsed, and how large a Document may be."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
-from itertools import accumulate
 
 from blowsh.content.document import Block, Document
 from blowsh.errors import FetchError
@@ -13,13 +13,19 @@ MAX_TEXT_CHARS = 20_000_000
 MAX_BLOCKS = 200_000
 MAX_LINKS = 100_000
 _MAX_PAGE_TEXT_CHARS = 5_000_000
-# The parser's time grows with the square of the depth in these, which never close by themselves.
+# The parser's time grows with the square of the depth in these.
 _CONTAINER_TAG = re.compile(
-    r"<(/?)(?:div|section|article|aside|main|nav|header|footer|blockquote|ul|ol|dl|table|figure"
-    r"|fieldset|details|center)[\s>]",
-    re.IGNORECASE,
+    r"<(/?)(div|section|article|aside|main|nav|header|footer|blockquote|ul|ol|dl|table|figure"
+    r"|fieldset|details|center|t[rdh]|li|d[dt])[\s/>]"
 )
-_NOT_MARKUP = re.compile(r"<(script|style|textarea)\b.*?(?:</\1|\Z)", re.IGNORECASE | re.DOTALL)
+# Each of these ends whatever its neighbour left open.
+_ENDS_AT = {
+    **dict.fromkeys(("tr", "td", "th"), ("table",)),
+    "li": ("ul", "ol"),
+    "dd": ("dl",),
+    "dt": ("dl",),
+}
+_NOT_MARKUP = re.compile(r"<(script|style|textarea)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 def check_markup(html: str) -> None:
@@ -27,9 +33,29 @@ def check_markup(html: str) -> None:
         return
     if tags > MAX_TAGS:
         raise _refusal(f"has more than the limit of {MAX_TAGS:,} tags")
-    steps = (-1 if end else 1 for end in _CONTAINER_TAG.findall(_NOT_MARKUP.sub("", html)))
-    if max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MAX_DEPTH:
+    if _is_too_deep(html):
         raise _refusal(f"nests elements deeper than the limit of {MAX_DEPTH:,}")
+
+
+def _is_too_deep(html: str) -> bool:
+    """An estimate. Where it is too low, the deadline still holds."""
+    stack: list[str] = []
+    places: defaultdict[str, list[int]] = defaultdict(lambda: [-1])
+    for is_end, tag in _CONTAINER_TAG.findall(_NOT_MARKUP.sub("", html.lower())):
+        kept = len(stack)
+        if tag in _ENDS_AT:
+            kept = max(places[holder][-1] for holder in _ENDS_AT[tag]) + 1 or kept
+        elif not is_end:
+            places[tag].append(kept)
+            stack.append(tag)
+            kept += 1
+        elif places[tag][-1] >= 0:
+            kept = places[tag][-1]
+        while len(stack) > kept:
+            places[stack.pop()].pop()
+        if kept > MAX_DEPTH:
+            return True
+    return False
 
 
 def bounded(document: Document) -> Document:

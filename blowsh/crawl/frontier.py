@@ -10,7 +10,7 @@ from blowsh.content.terms import is_common
 from blowsh.crawl.fence import Fence
 from blowsh.crawl.leads import Lead, focus_terms
 from blowsh.crawl.options import CrawlOptions
-from blowsh.crawl.scope import Scope, has_repeating_path, is_dated
+from blowsh.crawl.scope import OUTSIDE, Scope, has_repeating_path, is_dated
 from blowsh.crawl.state import CrawlState, Entry
 from blowsh.net.robots import Rules
 
@@ -27,6 +27,8 @@ HUB_WEIGHT = 0.35
 HUB_DECAY = 0.8
 MAX_HUB_DECAYS = 10
 COMMON_WORD_SHARE = 0.5
+ROBOTS, DUPLICATE = "robots.txt", "duplicate of"
+_ENDLESS, _VARIANTS = "looks like an endless calendar or loop", "too many variants of one address"
 
 Worth = Literal["ample", "thin", "duplicate"]
 """What the page that holds a link had to say."""
@@ -36,6 +38,11 @@ Worth = Literal["ample", "thin", "duplicate"]
 class Skip:
     url: str
     reason: str
+
+    @property
+    def is_by_choice(self) -> bool:
+        """Whether the crawl did not want the page, as opposed to could not have it."""
+        return self.reason.startswith((DUPLICATE, OUTSIDE, _ENDLESS, _VARIANTS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,18 +128,18 @@ class Frontier:
 
     def _objection(self, lead: Lead, idle_steps: int, *, is_linked: bool) -> str | None:
         if self._rules and self.scope.is_on_site(lead.url) and not self._rules.allows(lead.url):
-            return "robots.txt"
+            return ROBOTS
         if len(self._state.queue) >= MAX_QUEUED:
             return "the queue is full"
         if not is_linked:
             return None
         if idle_steps > MAX_IDLE_STEPS or has_repeating_path(lead.url):
-            return "looks like an endless calendar or loop"
+            return _ENDLESS
         path, _, query = lead.key.partition("?")
         if query.count("&") >= 2:
             variants = self._state.variants[path] = self._state.variants.get(path, 0) + 1
             if variants > MAX_VARIANTS_OF_A_PATH:
-                return "too many variants of one address"
+                return _VARIANTS
         return None
 
     def _priority(self, lead: Lead, depth: int) -> float:

@@ -21,7 +21,7 @@ _ENDS_IN_DATE = re.compile(
     r"|[?&]\w*(?:date|month|year|week|day)=-?\d|calendar\b.*[/=]-?\d",
     re.IGNORECASE,
 )
-_OUTSIDE = "outside the paths asked for"
+OUTSIDE = "outside the paths asked for"
 _REPEATED_PATH = re.compile(r"((?:/[^/]+){1,3})\1\1(?=/|$)")
 
 
@@ -50,10 +50,10 @@ class Scope:
         targets = (path, f"{path}?{parts.query}", url)
         include, exclude = self._options.include_paths, self._options.exclude_paths
         if _matches_any(targets, exclude) or (include and not _matches_any(targets, include)):
-            return _OUTSIDE
+            return OUTSIDE
         is_confined = self._fence.under_seed and not self._fence.include
         if not self._fence.admits(url) or (is_confined and 0 <= self.nearness(url) < 1):
-            return _OUTSIDE
+            return OUTSIDE
         return None
 
     def is_on_the_way(self, url: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from blowsh.crawl.digest import CrawledPage
 from blowsh.crawl.discovery import Discovery
-from blowsh.crawl.frontier import Frontier, Worth
+from blowsh.crawl.frontier import DUPLICATE, ROBOTS, Frontier, Worth
 from blowsh.crawl.options import CrawlOptions
 from blowsh.crawl.politeness import is_refusal
 from blowsh.crawl.prefetch import Prefetch
@@ -204,7 +204,7 @@ class Walk:
         elif not self.state.seed_read:
             raise error
         elif error.code == "robots_disallowed":
-            self.frontier.skip(key, entry.url, "robots.txt")
+            self.frontier.skip(key, entry.url, ROBOTS)
         else:
             detail = f"HTTP {error.status}" if error.code == "http_error" else error.code
             self.frontier.skip(key, entry.url, detail)
@@ -234,7 +234,7 @@ class Walk:
             if not entry.depth or self.frontier.scope.is_on_the_way(visited.url):
                 self._follow(visited, entry)
         elif first_seen:
-            self.frontier.skip(key, entry.url, f"duplicate of {first_seen}")
+            self.frontier.skip(key, entry.url, f"{DUPLICATE} {first_seen}")
             self._follow(visited, entry, from_duplicate=True)
         elif visited.digest is None:
             self._complete(key, visited)

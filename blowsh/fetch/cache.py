@@ -67,6 +67,11 @@ class PageCache:
             key = self._key(load.url, variant)
             await self._set(load, key, lambda: _encode(page), page.fetched_at)
 
+    async def forget(self, url: str) -> None:
+        """Every form of the page."""
+        if self._ttl_s:
+            await self._store.drop(self._key(url))
+
     async def clear(self) -> None:
         await self._store.clear()
 
@@ -85,7 +90,7 @@ class PageCache:
     ) -> None:
         life_s = fetched_at + self._ttl_s - time.time()
         if life_s > 0 and not load.caller.is_private:
-            await self._store.set(key, encode, life_s)
+            await self._store.set(key, encode, life_s, group=self._key(load.url))
 
     def _key(self, *parts: object) -> str:
         return hashlib.sha256(repr((self._viewpoint, parts)).encode()).hexdigest()

@@ -1,6 +1,5 @@
 """`extract_data`: a page's structured data."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from blowsh.content.structured.data import PageData
@@ -44,6 +43,9 @@ async def extract_data(
         loaded, data = await read("1")  # A shell's own tags are still worth having.
     is_wanting = (fields or options.each) and data.lacks_selected
     if is_wanting and loaded.scripted and options.tier == "auto":
-        with suppress(FetchError):
+        try:
             loaded, data = await read("2")
+        except FetchError as error:
+            unseen = f"the page's scripts may add more, but the browser failed: {error.cause}"
+            return DataResult(loaded.url, data, (*loaded.notices, unseen))
     return DataResult(loaded.url, data, loaded.notices)

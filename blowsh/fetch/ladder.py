@@ -77,6 +77,8 @@ class Ladder:
         if cached := await self.cached(load):
             return cached
         self._workers.warm()
+        if not load.max_age_s:  # Or other forms of the page would lag behind what this finds.
+            await self._cache.forget(load.url)
         if load.archive == "only":
             loaded = await self._from_archive(load, deadline)
         elif load.archive == "auto":

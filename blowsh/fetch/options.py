@@ -120,7 +120,7 @@ class ScreenshotOptions(Arguments):
 class ScriptOptions(Arguments):
     url: Url
     expression: str = Field(max_length=100_000, description="JavaScript; may use await")
-    wait_ms: WaitMs = 0
+    wait_ms: WaitMs = Field(0, description="First wait up to this long for late changes")
     deadline_ms: DeadlineMs = None
 
 

@@ -19,6 +19,7 @@ from blowsh.store.baselines import Baseline, Baselines, Change, Watch
 
 _VIEW_OPTIONS = {"type", "selector", "section", "focus", "toc", "must_contain", "stitch"}
 _SEARCHED = re.compile(r"\nSearched \d+ characters\.")
+_NO_OFFSET = "this is cut; call without since_last to read the whole page"
 _NO_DIFF = "a page fetched with credentials is not stored, so this is the page and not a diff"
 
 
@@ -59,7 +60,10 @@ class Watcher:
             text, fingerprint = last.text or "", last.fingerprint
         kept = (None, None) if loaded.credentialed else (text, report)
         await self._baselines.put(Baseline(_noted(url, view, change, last), fingerprint, *kept))
-        return Prepared(loaded, [report], (*page.notices, *notices)).result(options.max_chars)
+        result = Prepared(loaded, [report], (*page.notices, *notices)).result(options.max_chars)
+        if loaded.credentialed and result.next_offset:
+            return replace(result, next_offset=None, notices=(*result.notices[:-1], _NO_OFFSET))
+        return result
 
     async def _compare(
         self, last: Baseline | None, fingerprint: str, text: str, page: Prepared

@@ -53,7 +53,6 @@ class Jobs:
         return [*map(_SCRAPED.validate_json, await self._store.results(job_id, skip, limit))]
 
     async def failures(self, job_id: str) -> list[Failure]:
-        await self.status(job_id)
         return await self._store.failures(job_id)
 
     async def cancel(self, job_id: str) -> StoredJob:

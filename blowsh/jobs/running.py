@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 
 from blowsh.crawl.checkpoints import Schedule
 from blowsh.crawl.crawling import new_state, time_allowed
+from blowsh.crawl.frontier import ROBOTS
 from blowsh.crawl.options import CrawlOptions
 from blowsh.crawl.walk import Walk
 from blowsh.deadline import Deadline
@@ -17,7 +18,6 @@ from blowsh.library.client import Blowsh
 from blowsh.store.jobs import JobStore, Status
 
 PAGES_AT_ONCE = 4
-_NO_FAILURES = ("duplicate of", "outside the paths", "looks like an endless", "too many variants")
 
 _SCRAPED, _CHECKPOINT = TypeAdapter(Scraped), TypeAdapter(Checkpoint)
 
@@ -84,8 +84,8 @@ class JobRun:
     async def _note_skips(self, walk: Walk) -> None:
         skips, walk.frontier.skipped = walk.frontier.skipped, []
         for skip in skips:
-            if not skip.reason.startswith(_NO_FAILURES):
-                code = "robots_disallowed" if skip.reason == "robots.txt" else "skipped"
+            if not skip.is_by_choice:
+                code = "robots_disallowed" if skip.reason == ROBOTS else "skipped"
                 await self._store.add_failure(self._id, skip.url, code, skip.reason)
 
     async def _keep(self, url: str, page: Scraped) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 import ssl
 import string
 from collections.abc import Iterator, Mapping
-from contextlib import aclosing, contextmanager, nullcontext, suppress
+from contextlib import aclosing, closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
@@ -22,11 +22,11 @@ from blowsh.errors import FetchError, brief
 from blowsh.net import urls
 from blowsh.net.caller import NOBODY, Caller
 from blowsh.net.dialer import Dialer
-from blowsh.net.headroom import Claim, Headroom
+from blowsh.net.headroom import SMALL_BYTES, Claim, Headroom, Spool
 from blowsh.net.page import Page, Vet
 from blowsh.net.retry import DroppedConnection, with_retries
 from blowsh.net.transport import GuardedTransport
-from blowsh.settings import MIB, Settings
+from blowsh.settings import Settings
 
 MAX_REDIRECTS = 20
 SNIFF_BYTES = 4096
@@ -70,7 +70,7 @@ class HttpClient:
         """The page at the end of `url`'s redirects, whatever its status.
 
         A `form` is posted. `vet` may refuse each hop. Services that punish a quick retry want
-        `retry_busy` off. Without a `claim`, a large body's turn ends with its download.
+        `retry_busy` off. Without a `claim`, a large body's turn in memory ends here.
         """
         jar = self._fresh_jar()
         start, headers = url, headers or {}
@@ -82,7 +82,9 @@ class HttpClient:
                 caller = caller.after(url)
                 send = partial(self._send, url, {**headers, **caller.headers_for(url)}, form, jar)
                 with nullcontext(claim) if claim else self.headroom.claim() as turn:
-                    page = await with_retries(partial(send, turn), deadline, busy=retry_busy)
+                    page = await with_retries(
+                        partial(send, turn, deadline), deadline, busy=retry_busy
+                    )
             except FetchError as error:
                 if url == start:
                     raise
@@ -123,6 +125,7 @@ class HttpClient:
         form: Mapping[str, str] | None,
         jar: httpx2.Cookies,
         claim: Claim,
+        deadline: Deadline,
     ) -> Page:
         request = httpx2.Request(
             "GET" if form is None else "POST",
@@ -144,41 +147,42 @@ class HttpClient:
             both = (own_cookies, request.headers.get("cookie", ""))
             request.headers["cookie"] = "; ".join(filter(None, both))
         seconds = self._settings.browsh_request_timeout_ms / 1000
-        with _translated(url, seconds):
-            async with (
-                asyncio.timeout(seconds),
-                aclosing(await self._transport.handle_async_request(request)) as response,
-            ):
-                response.headers.encoding = "latin-1"
-                jar.extract_cookies(response)
-                body = await self._read(response, url, claim)
-        received = {name: value for name, value in response.headers.items() if name != "set-cookie"}
-        return Page(url, response.status_code, received, body)
+        with closing(Spool()) as body:
+            with _translated(url, seconds):
+                async with (
+                    asyncio.timeout(seconds),
+                    aclosing(await self._transport.handle_async_request(request)) as response,
+                ):
+                    response.headers.encoding = "latin-1"
+                    jar.extract_cookies(response)
+                    await self._read(response, url, body)
+            deadline.doing = f"waiting behind other large pages to convert {brief(url)}"
+            await claim.make_room(body.size)
+            deadline.doing = f"downloading {brief(url)}"
+            received = {k: v for k, v in response.headers.items() if k != "set-cookie"}
+            return Page(url, response.status_code, received, body.read())
 
-    async def _read(self, response: httpx2.Response, url: str, claim: Claim) -> bytes:
+    async def _read(self, response: httpx2.Response, url: str, body: Spool) -> None:
         """Count bytes as they are decompressed, so that a bomb stops at the cap."""
         if response.has_redirect_location:
             await _discard_body(response)
-            return b""
-        body = bytearray()
+            return
         declared = response.headers.get("content-length", "")
         expected = int(declared) if declared.isdecimal() and len(declared) < 20 else 0
-        cap: tuple[str, int] | None = None
+        head = b""
         async for chunk in response.aiter_bytes():
-            body += chunk
-            if cap is None or len(body) - len(chunk) < SNIFF_BYTES:
-                cap = self._cap(bytes(body[:SNIFF_BYTES]), response, url)
-            setting, limit = cap
-            if max(len(body), expected) > limit:
+            if len(head) < SNIFF_BYTES:
+                head += chunk[:SNIFF_BYTES]
+                setting, limit = self._cap(head, response, url)
+            if max(body.size + len(chunk), expected) > limit:
                 raise FetchError(
                     "too_large",
                     f"{brief(url)} is larger than the limit of {limit:,} bytes",
                     f"The operator can raise {setting}",
                 )
-            if len(body) > MIB:
-                await claim.grow_to(len(body))
+            body.add(chunk)
+            if body.size > SMALL_BYTES:
                 await asyncio.sleep(0)  # Data that is here already decompresses without a pause.
-        return bytes(body)
 
     def _cap(self, head: bytes, response: httpx2.Response, url: str) -> tuple[str, int]:
         kind = sniff(head, response.headers.get("content-type", ""), url)

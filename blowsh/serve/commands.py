@@ -1,6 +1,7 @@
 """Commands whose options are a tool's arguments, so that the two cannot drift apart."""
 
 import inspect
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -98,6 +99,7 @@ def _headers(lines: list[str]) -> dict[str, str]:
 
 def _parameter(name: str, schema: Schema, required: bool, text: str | None) -> inspect.Parameter:
     kind, text = _TYPES[schema["type"]], text or schema.get("description", "")
+    text = re.sub(r"^false\b", f"--no-{name}", text)
     if required:
         return _keyword(name, Annotated[kind, typer.Argument(help=text)], inspect.Parameter.empty)
     if name in ("url", "path"):  # The command's subject, for which an option can stand in.

@@ -36,6 +36,7 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         self._warned = False
+        self._locked_until = 0.0
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
         self._backlog: set[asyncio.Future[object]] = set()
 
@@ -64,9 +65,13 @@ class Database:
         self._thread.shutdown(wait=False)
 
     def _attempt(self, action: Action[T]) -> T | None:
+        if time.monotonic() < self._locked_until:
+            return None
         try:
             return self._demand(action)
         except FetchError as error:
+            if error.retryable:  # Or each action in the backlog would wait for the lock in turn.
+                self._locked_until = time.monotonic() + LOCK_WAIT_S
             if not self._warned:
                 logger.warning("%s; going on without it", error.cause)
             self._warned = True
@@ -77,7 +82,7 @@ class Database:
             try:
                 return self._transact(action)
             except sqlite3.DatabaseError as error:
-                if not _error_name(error).startswith(_DAMAGE):
+                if not is_damage(error):
                     raise
                 self._set_aside()
                 return self._transact(action)
@@ -140,6 +145,10 @@ class Database:
 
 def _error_name(error: BaseException) -> str:
     return str(getattr(error, "sqlite_errorname", ""))
+
+
+def is_damage(error: BaseException) -> bool:
+    return _error_name(error).startswith(_DAMAGE)
 
 
 def _is_busy(error: BaseException) -> bool:

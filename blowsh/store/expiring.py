@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Callable
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import diskcache
+
+from blowsh.store.database import is_damage
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -46,13 +49,18 @@ class ExpiringStore:
 
         return await self._run(read)
 
-    async def set(self, key: str, encode: Callable[[], Any], seconds: float) -> bool:
+    async def set(
+        self, key: str, encode: Callable[[], Any], seconds: float, group: str | None = None
+    ) -> bool:
         """Store what `encode` returns, and say whether that worked. It runs off the loop."""
-        return bool(await self._run(lambda cache: cache.set(key, encode(), expire=seconds)))
+        return bool(await self._run(lambda cache: cache.set(key, encode(), seconds, tag=group)))
 
     async def add(self, key: str, encode: Callable[[], Any], seconds: float) -> bool:
         """Like `set`, but False, and nothing stored, if any process has stored `key` already."""
         return await self._run(lambda cache: cache.add(key, encode(), expire=seconds)) is not False
+
+    async def drop(self, group: str) -> None:
+        await self._run(lambda cache: cache.evict(group))
 
     async def clear(self) -> None:
         await self._run(lambda cache: cache.clear())
@@ -65,12 +73,23 @@ class ExpiringStore:
     async def _run(self, action: Callable[[diskcache.Cache], T]) -> T | None:
         try:
             loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(self._thread, lambda: action(self._open()))
+            return await loop.run_in_executor(self._thread, self._attempt, action)
         except _FAULTS as error:
             if not self._warned:
                 logger.warning("cannot use %s (%s); going on without it", self._folder, error)
             self._warned = True
             return None
+
+    def _attempt(self, action: Callable[[diskcache.Cache], T]) -> T:
+        try:
+            return action(self._open())
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+        logger.warning("%s was damaged, and starts again empty", self._folder)
+        self._cache = None
+        shutil.rmtree(self._folder)
+        return action(self._open())
 
     def _open(self) -> diskcache.Cache:
         if self._cache is None:
@@ -80,6 +99,7 @@ class ExpiringStore:
                 str(self._folder),
                 timeout=LOCK_WAIT_S,
                 disk=_JsonOnlyDisk,
+                tag_index=True,
                 size_limit=SIZE_LIMIT_BYTES,
                 sqlite_mmap_size=0,
                 sqlite_cache_size=512,

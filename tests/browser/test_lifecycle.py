@@ -76,7 +76,17 @@ async def test_recycling_by_count_waits_for_the_render_in_hand(tmp_path, site):
         assert WORDS in content(await held)
         assert WORDS in content(await third)
         assert page.visits == 1
-        assert not running([first])
+        await until(lambda: not running([first]))
+
+
+async def test_a_slow_page_does_not_hold_up_others_when_recycling_is_due(tmp_path, site):
+    page = HeldPage(site)
+    async with connect(tmp_path, BROWSH_RECYCLE_REQUESTS=1) as agent:
+        held = asyncio.create_task(agent.fetch(page.url, tier=2))
+        await until(lambda: page.visits)
+        assert WORDS in content(await agent.fetch(shell(site)))
+        page.release()
+        assert WORDS in content(await held)
 
 
 async def test_recycling_by_memory_waits_for_the_render_in_hand(tmp_path, site):

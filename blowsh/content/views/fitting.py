@@ -46,6 +46,10 @@ def _fit(value: Any, room: int, path: str, cuts: list[str]) -> Any:
     return value
 
 
+def _is_scalar(value: Any) -> bool:
+    return value is None or isinstance(value, int | float)
+
+
 def _fit_list(items: list[Any], room: int, path: str, cuts: list[str]) -> list[Any]:
     kept: list[Any] = []
     left = room - 2
@@ -53,7 +57,7 @@ def _fit_list(items: list[Any], room: int, path: str, cuts: list[str]) -> list[A
         size = json_size(item) + 1
         if size > left:
             # A small record is better left out than cut; a large one may be the whole point.
-            if size > room / 2 and left > max(room / 4, _MIN_TEXT_CHARS):
+            if not _is_scalar(item) and size > room / 2 and left > max(room / 4, _MIN_TEXT_CHARS):
                 kept.append(_fit(item, left - 1, f"{path}[{len(kept)}]", cuts))
             break
         kept.append(item)
@@ -68,11 +72,11 @@ def _fit_object(value: dict[str, Any], room: int, path: str, cuts: list[str]) ->
     for_values = least = room - 2
     for key, part in value.items():
         size, overhead = json_size(part), json_size(key) + 2
-        least -= overhead + (size if isinstance(part, int | float) else min(size, _MIN_TEXT_CHARS))
+        least -= overhead + (size if _is_scalar(part) else min(size, _MIN_TEXT_CHARS))
         if least < 0:
             cuts.append(f"{path[:100]} shows {len(sizes)} of {len(value)} keys")
             break
-        sizes[key] = size
-        for_values -= overhead
+        sizes[key] = 0 if _is_scalar(part) else size
+        for_values -= overhead + size - sizes[key]
     share = fair_share(list(sizes.values()), for_values)
     return {key: _fit(value[key], share, f"{path}.{key}".lstrip("."), cuts) for key in sizes}

@@ -1,5 +1,6 @@
 """Who may call, with how much, and how many at once. It stands before every route."""
 
+import asyncio
 import secrets
 import socket
 from contextlib import suppress
@@ -16,6 +17,7 @@ from blowsh.settings import MIB, Settings
 HEALTH_PATH = "/health"
 UPLOAD_PATH = "/v2/parse"
 MAX_BODY_BYTES = 4 * MIB
+BODY_SILENCE_S = 10
 
 
 def is_loopback(host: str) -> bool:
@@ -86,12 +88,19 @@ def _host(url: str) -> str:
 
 
 def _capped(receive: Receive, limit: int) -> Receive:
-    """For a body that does not declare its length."""
-    received = 0
+    """For a body that does not declare its length, or stops half-way."""
+    received, is_whole = 0, False
 
     async def counting() -> Message:
-        nonlocal received
-        message = await receive()
+        nonlocal received, is_whole
+        try:
+            async with asyncio.timeout(None if is_whole else BODY_SILENCE_S):
+                message = await receive()
+        except TimeoutError:
+            raise FetchError(
+                "timeout", "the request's body stopped", "Send it again", True
+            ) from None
+        is_whole = not message.get("more_body")
         received += len(message.get("body", b""))
         if received > limit:
             raise _too_large(limit)

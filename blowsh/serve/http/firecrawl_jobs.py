@@ -79,8 +79,12 @@ async def _cancel(call: Call) -> Body:
 
 
 async def _errors(call: Call) -> Body:
-    failures = await call.jobs.failures(call.request.path_params["id"])
+    job = await call.jobs.status(call.request.path_params["id"])
+    failures = await call.jobs.failures(job.id)
     return {
+        "warning": f"the first {len(failures)} of {job.failed}"
+        if job.failed > len(failures)
+        else None,
         "errors": [
             {
                 "id": str(n),
