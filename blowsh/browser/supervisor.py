@@ -100,7 +100,7 @@ class Supervisor:
         shift = self._shift or self._begin_shift()
         while shift.retiring or self._is_broken(shift) or shift.pause_s:
             assert self._lifetime
-            shift.retiring |= self._is_broken(shift)
+            shift.retiring = shift.retiring or self._is_broken(shift)
             shift.changed.set()
             await asyncio.wait([self._lifetime], timeout=None if shift.retiring else shift.pause_s)
             shift = self._shift or self._begin_shift()
