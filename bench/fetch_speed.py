@@ -30,7 +30,7 @@ print("mcp-server-fetch", version("mcp-server-fetch"), "with", engine)
 
 
 async def main(python):
-    arguments = ["-m", "mcp_server_fetch", "--ignore-robots-txt"]
+    arguments = ["-m", "mcp_server_fetch", "--ignore-robots-txt", "--allow-private-ips"]
     parameters = mcp.StdioServerParameters(command=python, args=arguments)
     pairs = []
     with Site() as site:
@@ -40,8 +40,9 @@ async def main(python):
                 ours, answer = await timed(agent.fetch(url, max_chars=LENGTH))
                 call = peer.call_tool("fetch", {"url": url, "max_length": LENGTH})
                 theirs, result = await timed(call)
-                if answer.is_error or result.is_error:
-                    print(f"{url}: errors: blowsh {answer.code}, peer {result.is_error}")
+                assert not result.is_error, result.content
+                if answer.is_error:
+                    print(f"{url}: {answer.code}")
                 pairs.append((ours, theirs))
     ours, theirs = zip(*pairs[1:], strict=True)
     print(f"{len(ours)} pages")

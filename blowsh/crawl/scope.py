@@ -57,10 +57,10 @@ class Scope:
         return None
 
     def is_on_the_way(self, url: str) -> bool:
-        """Whether `url` is a folder above the paths asked for, and so likely to link to them."""
+        """Whether `url` is a folder between the seed and the paths asked for."""
         folder = re.sub(r"(?:/index\.\w+|/)?$", "/", unquote(urlsplit(url).path), count=1)
         wanted = (f"/{glob.lstrip('/')}" for glob in self._options.include_paths)
-        return self.is_on_site(url) and any(glob.startswith(folder) for glob in wanted)
+        return self.nearness(url) == 1 and any(glob.startswith(folder) for glob in wanted)
 
     def nearness(self, url: str) -> float:
         """1 under the seed, 0.5 beside it, 0 elsewhere on its site, -1 on another."""
