@@ -26,6 +26,7 @@ async def fetch_all(agent, site, *, together=1, **options):
         urls = (site.url(f"/library/{name}.html") for name in MODULES[start : start + together])
         for answer in await asyncio.gather(*(agent.fetch(url, **options) for url in urls)):
             assert not answer.is_error, answer.text
+    await asyncio.sleep(0.5)  # A parser tidies up once it is idle.
 
 
 async def main():

@@ -5,12 +5,14 @@ import itertools
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
 from blowsh.browser.faults import BrowserFault, CommandFailed
+
+if TYPE_CHECKING:
+    from websockets.asyncio.client import ClientConnection
 
 Json = dict[str, Any]
 
@@ -19,7 +21,7 @@ HUNG_AFTER_S = 12
 
 
 class Bidi:
-    def __init__(self, socket: ClientConnection, on_event: Callable[[str, Json], None]) -> None:
+    def __init__(self, socket: "ClientConnection", on_event: Callable[[str, Json], None]) -> None:
         self._socket = socket
         self._on_event = on_event
         self._ids = itertools.count(1)
@@ -28,6 +30,8 @@ class Bidi:
 
     @classmethod
     async def open(cls, port: int, on_event: Callable[[str, Json], None]) -> "Bidi":
+        from websockets.asyncio.client import connect
+
         try:
             socket = await connect(
                 f"ws://127.0.0.1:{port}/session",

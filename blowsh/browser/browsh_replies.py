@@ -57,6 +57,9 @@ def checked_against(layout: str, page_text: str) -> str:
         for run in zip(*(itertools.islice(words, i, None) for i in range(length)), strict=False)
     }
     repaired = re.sub(r"\S+", lambda m: m[0] if m[0] in known else glued.get(m[0], m[0]), layout)
+    # The letter that Browsh measures cells with comes first if the body was still empty then.
+    if _letters(repaired) == _letters(page_text + "M"):
+        repaired = re.sub(r"\A *M\n+", "", repaired)
     if _letters(repaired) != _letters(page_text):
         raise IncompleteText("its text layout lost part of the page")
     return repaired

@@ -1,9 +1,11 @@
 """A worker process: runs the functions that arrive on its input, one at a time."""
 
 import ctypes
+import gc
 import os
 import pickle
 import resource
+import select
 import signal
 import struct
 import sys
@@ -14,6 +16,7 @@ from blowsh.errors import FetchError, unexpected
 
 LENGTH = struct.Struct("!Q")
 MAX_MEMORY_BYTES = 1536 << 20
+TIDY_AFTER_S = 0.2
 _PR_SET_PDEATHSIG = 1
 
 
@@ -25,11 +28,21 @@ def main() -> None:
     jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not land among the results.
     import_module("blowsh.content.html.page")  # While the first page is still downloading.
+    gc.freeze()
     while header := jobs.read(LENGTH.size):
         outcome = _run(jobs.read(LENGTH.unpack(header)[0]))
         results.write(LENGTH.pack(len(outcome)))
         results.write(outcome)
         results.flush()
+        del outcome
+        if not select.select([jobs], [], [], TIDY_AFTER_S)[0]:
+            _give_memory_back()
+
+
+def _give_memory_back() -> None:
+    gc.collect()
+    with suppress(AttributeError):  # Only glibc has it.
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _run(job: bytes) -> bytes:

@@ -97,3 +97,8 @@ async def test_a_dropped_connection_is_a_fault(browsh):
     async with aclosing(BrowshClient(browsh.port)) as client:
         with pytest.raises(BrowshFault, match="stopped answering"):
             await client.raw(URL, "DOM")
+
+
+@pytest.mark.parametrize("page", ["Some words", "M\nSome words"])
+def test_a_leading_measuring_letter_goes_unless_it_is_the_pages_own(page):
+    assert checked_against("M\nSome words", page) == page
