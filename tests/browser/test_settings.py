@@ -69,6 +69,7 @@ async def agent(renderer, folder, proxy):
         BLOWSH_COOKIES_FILE=cookies,
         BLOWSH_USER_AGENT="Tester/1.0",
         BLOWSH_PROXY_URL=proxy.origin,
+        BLOWSH_PROFILE_TEMPLATE=None,  # A first start is when Firefox has most to ask its makers.
         **using(renderer),
     ) as connected:
         yield connected

@@ -22,7 +22,7 @@ SERVICES = (
 
 def environment(folder, **settings):
     """Nothing of the user's own configuration, and a guard that lets only the test site through."""
-    passed_on = ("PATH", "LANG", "BROWSH_FIREFOX_PATH")
+    passed_on = ("PATH", "LANG", "BROWSH_FIREFOX_PATH", "BLOWSH_PROFILE_TEMPLATE")
     chosen = {
         **{name: os.environ[name] for name in passed_on if name in os.environ},
         "HOME": folder,
