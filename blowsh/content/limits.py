@@ -14,10 +14,12 @@ MAX_BLOCKS = 200_000
 MAX_LINKS = 100_000
 _MAX_PAGE_TEXT_CHARS = 5_000_000
 # The parser's time grows with the square of the depth in these.
-_CONTAINER_TAG = re.compile(
-    r"<(/?)(div|section|article|aside|main|nav|header|footer|blockquote|ul|ol|dl|table|figure"
-    r"|fieldset|details|center|t[rdh]|li|d[dt])[\s/>]"
+_CONTAINERS = (
+    "div|section|article|aside|main|nav|header|footer|blockquote|ul|ol|dl|table|figure|fieldset"
+    "|details|center"
 )
+_OPENING_TAG = re.compile(f"<(?i:{_CONTAINERS})")
+_CONTAINER_TAG = re.compile(rf"<(/?)({_CONTAINERS}|t[rdh]|li|d[dt])[\s/>]")
 # Each of these ends whatever its neighbour left open.
 _ENDS_AT = {
     **dict.fromkeys(("tr", "td", "th"), ("table",)),
@@ -33,7 +35,7 @@ def check_markup(html: str) -> None:
         return
     if tags > MAX_TAGS:
         raise _refusal(f"has more than the limit of {MAX_TAGS:,} tags")
-    if _is_too_deep(html):
+    if len(_OPENING_TAG.findall(html)) > MAX_DEPTH and _is_too_deep(html):
         raise _refusal(f"nests elements deeper than the limit of {MAX_DEPTH:,}")
 
 

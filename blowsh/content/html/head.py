@@ -1,14 +1,17 @@
 """What a page declares about itself."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from blowsh.content.html.links import absolute
 from blowsh.content.html.tree import attribute, one_line
 
 _MAX_VALUE_CHARS = 1000
+# One query, since each costs a walk of the whole tree.
+_DECLARING = "meta, title:not(svg title), script[type*='ld+'], [rel~=canonical i], [rel~=next i]"
 _PASSED_ON = (
     *("robots", "keywords", "og:title", "og:description", "og:image", "og:url", "og:site_name"),
     *("article:published_time", "article:modified_time"),
@@ -35,8 +38,12 @@ class Head:
 
 
 def read_head(tree: LexborHTMLParser, base_url: str) -> Head:
+    nodes: defaultdict[str | None, list[LexborNode]] = defaultdict(list)
+    for node in tree.css(_DECLARING):
+        nodes[node.tag].append(node)
+
     meta: dict[str, str] = {}
-    for node in tree.tags("meta"):
+    for node in nodes["meta"]:
         attributes = node.attributes
         name = attributes.get("name") or attributes.get("property") or attributes.get("http-equiv")
         if name and (content := attributes.get("content")):
@@ -45,29 +52,26 @@ def read_head(tree: LexborHTMLParser, base_url: str) -> Head:
     def declared(name: str) -> str:
         return one_line(meta.get(name, ""))[:_MAX_VALUE_CHARS]
 
-    def related(selector: str) -> str | None:
-        node = tree.css_first(selector)
-        href = "" if node is None else attribute(node, "href")
+    def related(relation: str, links: list[LexborNode]) -> str | None:
+        fitting = (node for node in links if relation in attribute(node, "rel").lower().split())
+        href = next((attribute(node, "href") for node in fitting if "href" in node.attrs), "")
         return absolute(href, base_url) if href and href != "#" else None
 
     language = "" if tree.root is None else attribute(tree.root, "lang")[:_MAX_VALUE_CHARS]
     metadata = {
         "description": declared("description") or declared("og:description"),
         "language": language or declared("content-language"),
-        "canonical": related("link[rel~=canonical i][href]"),
-        "next": related(":is(link, a)[rel~=next i][href]"),
+        "canonical": related("canonical", nodes["link"]),
+        "next": related("next", nodes["link"] + nodes["a"]),
         **{name: declared(name) for name in _PASSED_ON if name in meta},
     }
-    title = tree.css_first("title:not(svg title)")
     return Head(
-        title="" if title is None else one_line(title.text())[:_MAX_VALUE_CHARS],
+        title=one_line(nodes["title"][0].text())[:_MAX_VALUE_CHARS] if nodes["title"] else "",
         social_title=declared("og:title"),
         site_name=declared("og:site_name"),
         kind=declared("og:type"),
         path=_ORIGIN_AND_QUERY.sub("", base_url).lower(),
-        linked_data="".join(
-            f"{node.text()}\0" for node in tree.tags("script") if "ld+" in attribute(node, "type")
-        ),
+        linked_data="".join(f"{node.text()}\0" for node in nodes["script"]),
         refresh=_refresh_target(meta.get("refresh", ""), base_url),
         metadata={key: value for key, value in metadata.items() if value},
     )

@@ -32,7 +32,7 @@ def find_links(tree: LexborHTMLParser, base_url: str) -> tuple[Link, ...]:
     origin = _origin(base_url)
     page = absolute("#top", base_url)
     texts: dict[str, str] = {}
-    for node in (*tree.tags("a"), *tree.tags("area")):
+    for node in tree.css("a, area"):
         href = (node.attrs.get("href") or "").strip()
         if href in ("", "#") or href.startswith(("javascript:", "mailto:", "tel:")):
             continue

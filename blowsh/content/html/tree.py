@@ -3,21 +3,20 @@
 import re
 from collections.abc import Iterable
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 _MAX_SHADOW_DEPTH = 8
 _MIN_FALLBACK_CHARS = 400
-_ZERO_WIDTH = re.compile("[\u200b\u2060\ufeff\u00ad]")
+_ZERO_WIDTH = "\u200b\u2060\ufeff\u00ad"
 _ASKS_FOR_SCRIPTS = re.compile(r"javascript|browser", re.IGNORECASE)
 
 
 def parse(html: str, *, rendered: bool) -> LexborHTMLParser:
     """Parse as a browser with scripts would, so that `<noscript>` cannot cut the head short."""
-    tree = LexborHTMLParser(html, scripting=True)
+    tree = LexborHTMLParser(html, scripting=True, options=LexborDocumentOptions.WO_EVENTS)
     if not rendered:
         _open_noscript_content(tree)
-    if tree.tags("template"):
-        _open_shadow_roots(tree)
+    _open_shadow_roots(tree)
     return tree
 
 
@@ -30,7 +29,10 @@ def one_line(text: str) -> str:
     # A printable text has no white space but spaces, and nothing of zero width.
     if text.isprintable() and "  " not in text:
         return text
-    return " ".join((text if text.isascii() else _ZERO_WIDTH.sub("", text)).split())
+    if not text.isascii():
+        for mark in _ZERO_WIDTH:  # Several times quicker than a pattern.
+            text = text.replace(mark, "")
+    return " ".join(text.split())
 
 
 def outermost(nodes: Iterable[LexborNode]) -> list[LexborNode]:
@@ -68,7 +70,11 @@ def _open_noscript_content(tree: LexborHTMLParser) -> None:
 
 def _open_shadow_roots(tree: LexborHTMLParser) -> None:
     for _ in range(_MAX_SHADOW_DEPTH):
-        templates = tree.css("template[shadowrootmode], template[shadowroot]")
+        templates = [
+            node
+            for node in tree.tags("template")
+            if "shadowrootmode" in node.attrs or "shadowroot" in node.attrs
+        ]
         if not templates:
             return
         for template in templates:

@@ -20,7 +20,7 @@ from blowsh.content.markdown.elements import BLOCKS, HEADINGS, SKIPPED, TEXT
 from blowsh.content.markdown.escape import escape_line_starts, one_line
 from blowsh.content.markdown.fences import fenced
 from blowsh.content.markdown.footnotes import BACKLINK_CLASSES, Footnotes
-from blowsh.content.markdown.marks import Marks
+from blowsh.content.markdown.marks import Marks, shared_marks
 from blowsh.content.markdown.maths import MATH_CLASSES, RENDERED_MATH_CLASSES, formula
 from blowsh.content.markdown.run import Run
 from blowsh.content.markdown.tables import data_grid, table_markdown
@@ -46,7 +46,7 @@ _SHORT_TEXT_NODES = 12
 
 def to_blocks(nodes: Sequence[LexborNode], base_url: str) -> list[Block]:
     """The given subtrees, whole and in order."""
-    return _Walker(Targets(base_url), Marks(), Footnotes()).convert(nodes)
+    return _Walker(Targets(base_url), shared_marks(), Footnotes()).convert(nodes)
 
 
 @dataclass(slots=True)

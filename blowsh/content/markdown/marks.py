@@ -1,6 +1,7 @@
 """Inline marks, written by markdownify."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING
 
 from markdownify import MarkdownConverter
@@ -21,3 +22,9 @@ class Marks(MarkdownConverter):
         # The rule is called directly: even a one-element soup for each mark doubles the time of
         # the whole conversion, from under three lexbor parses of the page to over five.
         return self.get_conv_fn_cached(tag)({"href": href}, markdown, frozenset())
+
+
+@cache
+def shared_marks() -> Marks:
+    """It keeps nothing of a page, and takes as long to set up as a paragraph takes to convert."""
+    return Marks()
