@@ -147,8 +147,8 @@ async def test_a_compressed_body_is_read_unless_it_is_a_bomb_or_cut(tuned, site,
     assert (await fetch("/whole", page)).text.endswith("Line 998.")
     assert (await fetch("/bomb", COMPRESSORS[coding](b"a" * 20_000_000))).code == "too_large"
     assert (await fetch("/junk", b"not compressed at all")).code == "bad_response"
-    if coding in ("gzip", "zstd"):  # The other decoders do not check for the stream's end.
-        assert (await fetch("/cut", page[: len(page) // 2])).code == "bad_response"
+    assert (await fetch("/cut", page[: len(page) // 2])).code == "bad_response"
+    assert (await fetch("/empty", b"")).code == "empty_page"
 
 
 async def test_each_cap_is_exact_and_names_its_setting(tuned, site):

@@ -183,10 +183,23 @@ class HttpClient:
             body.add(chunk)
             if body.size > SMALL_BYTES:
                 await asyncio.sleep(0)  # Data that is here already decompresses without a pause.
+        if _stops_short(response):
+            raise httpx2.DecodingError("the compressed data is incomplete")
 
     def _cap(self, head: bytes, response: httpx2.Response, url: str) -> tuple[str, int]:
         kind = sniff(head, response.headers.get("content-type", ""), url)
         return self._settings.size_cap(is_pdf=kind == "pdf")
+
+
+def _stops_short(response: httpx2.Response) -> bool:
+    """httpx notices a cut gzip or zstd stream, but passes a cut brotli or deflate one as whole."""
+    decoder = getattr(response, "_decoder", None)
+    for step in getattr(decoder, "children", [decoder]) if response.num_bytes_downloaded else ():
+        stream = getattr(step, "decompressor", None)
+        is_finished = getattr(stream, "is_finished", None)
+        if not (is_finished() if is_finished else getattr(stream, "eof", True)):
+            return True
+    return False
 
 
 async def _discard_body(response: httpx2.Response) -> None:
