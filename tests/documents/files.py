@@ -5,6 +5,10 @@ from io import BytesIO
 
 import docx
 import openpyxl
+import xlwt
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import Table, TableCell, TableRow
+from odf.text import P
 
 
 def word():
@@ -30,6 +34,28 @@ def workbook(merge=(), **sheets):
     for cells in merge:
         book.worksheets[0].merge_cells(cells)
     book.save(saved := BytesIO())
+    return saved.getvalue()
+
+
+def old_workbook(name, rows):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet(name)
+    for row, cells in enumerate(rows):
+        for column, value in enumerate(cells):
+            sheet.write(row, column, value)
+    book.save(saved := BytesIO())
+    return saved.getvalue()
+
+
+def open_workbook(name, rows):
+    book = OpenDocumentSpreadsheet()
+    book.spreadsheet.addElement(sheet := Table(name=name))
+    for cells in rows:
+        sheet.addElement(row := TableRow())
+        for value in cells:
+            row.addElement(cell := TableCell(valuetype="string"))
+            cell.addElement(P(text=value))
+    book.write(saved := BytesIO())
     return saved.getvalue()
 
 

@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from tests.documents.files import archive, word, workbook
+from tests.documents.files import archive, old_workbook, open_workbook, word, workbook
 
 pytestmark = pytest.mark.anyio
 
@@ -36,6 +36,13 @@ async def test_a_workbook_gives_a_table_for_each_sheet(agent, site):
         "## Notes\n\n| Note |\n| --- |\n| 007 |"
     )
     assert "EU" not in (await agent.fetch(site.url("/a.csv"), section="Notes")).text
+
+
+@pytest.mark.parametrize("save", [old_workbook, open_workbook])
+async def test_xls_and_ods_read_as_xlsx_does(agent, site, save):
+    body = save("Menu", [["Name", "Price"], ["Café", "1,50"], ["Tea"]])
+    assert (await fetch(agent, site, "download", body)).text == f"## Menu\n\n{TABLE}"
+    assert (await fetch(agent, site, "cut", body[: len(body) // 2])).code == "bad_document"
 
 
 async def test_formulas_without_results_are_pointed_out(agent, site):

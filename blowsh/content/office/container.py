@@ -18,6 +18,8 @@ def read_office(body: bytes, url: str, max_bytes: int) -> Document:
     if body.startswith(_OLE):
         if _has_stream(body, "EncryptedPackage"):
             raise _encrypted()
+        if not _has_stream(body, "Root Entry"):
+            raise damaged("office file", EOFError("its directory is missing"))
         if _has_stream(body, "WordDocument") or not _has_stream(body, "Workbook"):
             raise _unsupported("an Office file of the old kind, such as .doc or .ppt")
         return read_workbook(body)
