@@ -40,6 +40,8 @@ async def main():
                 print(f"{name}, one page at a time: {children_pss_mb():.0f} MB")
                 await fetch_all(agent, site, tier="2", together=4)
                 print(f"{name}, four at a time: {children_pss_mb():.0f} MB")
+                await asyncio.sleep(10)
+                print(f"{name}, ten seconds later: {children_pss_mb():.0f} MB")
 
 
 asyncio.run(main())

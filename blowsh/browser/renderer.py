@@ -17,6 +17,8 @@ Visitor = Callable[[Tab, RenderRequest], Awaitable[Snapshot]]
 RESET_TIMEOUT_S = 3
 # A tab that is being emptied is usually free sooner than a new one could be opened.
 WAIT_FOR_RESET_S = 0.15
+# Each tab holds a process, so those of a burst are closed once it is over.
+SPARE_TABS_KEPT_S = 3
 
 
 class Renderer(Protocol):
@@ -31,6 +33,7 @@ class FirefoxRenderer:
         self._visit = visit
         self._free: asyncio.LifoQueue[Tab] = asyncio.LifoQueue()
         self._coming = 0
+        self._tidying: asyncio.TimerHandle | None = None
 
     async def render(self, request: RenderRequest) -> Page:
         tab = await self._take()
@@ -57,9 +60,18 @@ class FirefoxRenderer:
                 self._free.put_nowait(await tab)
             finally:
                 self._coming -= 1
+            if self._tidying:
+                self._tidying.cancel()
+            self._tidying = asyncio.get_running_loop().call_later(
+                SPARE_TABS_KEPT_S, self._close_spare_tabs
+            )
 
         self._coming += 1
         self._firefox.in_background(put())
+
+    def _close_spare_tabs(self) -> None:
+        while self._free.qsize() > 1 and self._firefox.healthy:
+            self._firefox.close_tab(self._free.get_nowait())
 
     async def _emptied(self, tab: Tab) -> Tab:
         """Stop the page's scripts and requests, and keep the next visit from reading it."""

@@ -101,6 +101,21 @@ async def test_recycling_by_memory_waits_for_the_render_in_hand(tmp_path, site):
         await until(lambda: not running([firefox]))
 
 
+async def test_the_tabs_of_a_burst_are_closed_after_it(tmp_path, site):
+    pages = [HeldPage(site, f"/{number}") for number in range(4)]
+    async with connect(tmp_path) as agent:
+        burst = asyncio.gather(*(agent.fetch(page.url, tier=2) for page in pages))
+        await until(lambda: all(page.visits for page in pages))
+        firefox = firefox_of(server_in(tmp_path))
+        busy = len(running(firefox.children(recursive=True)))
+        for page in pages:
+            page.release()
+        assert all(WORDS in content(answer) for answer in await burst)
+        await until(lambda: len(running(firefox.children(recursive=True))) <= busy - 2)
+        assert WORDS in content(await agent.fetch(shell(site)))
+        assert running([firefox])
+
+
 @pytest.mark.parametrize("renderer", renderers("idle"))
 async def test_an_idle_browser_stops_and_starts_again(tmp_path, site, renderer):
     settings = {"BROWSH_IDLE_TIMEOUT_MS": 1, "TMPDIR": tmp_path, **using(renderer)}
