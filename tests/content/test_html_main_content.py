@@ -107,6 +107,22 @@ def paragraphs(numbers):
     return "".join(f"<p>{prose(n)}</p>" for n in numbers)
 
 
+def test_a_ticker_above_a_story_goes_but_the_same_list_in_it_stays():
+    items = "".join(f"<li><a href=/{n}>News</a> {prose(n)}</li>" for n in range(10, 16))
+    story = f"<div class=entry-content>{paragraphs(range(6))}<ul>{items}</ul></div>"
+    assert markdown(STORY + site(story)).count("News") == 6
+    page = site(story.replace(items, "")).replace("<main>", f"<main><ul>{items}</ul>")
+    assert "News" not in markdown(STORY + page)
+
+
+@pytest.mark.parametrize(("before", "after", "kept"), [(6, 0, False), (3, 4, True)])
+def test_a_plea_to_follow_goes_only_from_the_end_of_a_story(before, after, kept):
+    plea = "<p>Follow the pump desk for more of this on Twitter at <a href=/t>@pumps</a>.</p>"
+    story = paragraphs(range(before)) + plea + paragraphs(range(10, 10 + after))
+    text = markdown(STORY + site(f"<div class=entry-content>{story}</div>"))
+    assert ("@pumps" in text) == kept
+
+
 @pytest.mark.parametrize(("path", "replies"), [("/threads/pumps.1/", 20), ("/news/threads", 0)])
 def test_the_address_of_a_thread_overrules_a_declared_story(path, replies):
     reply = "<div class=comment><div class=content><p>Reply: {}</p></div></div>"

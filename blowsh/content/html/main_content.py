@@ -10,9 +10,11 @@ from blowsh.content.html.layout import Box, Layout
 from blowsh.content.html.model import Model, shipped_model
 from blowsh.content.html.shape import Flags, Shape
 from blowsh.content.html.stories import (
+    closing_pleas,
     declares_a_story,
     other_stories,
     reader_comments,
+    tickers,
     without_trimmings,
 )
 from blowsh.content.html.structures import complete_structures, tag_at
@@ -57,7 +59,9 @@ def choose_runs(
         if declares_a_story(head):
             comments = keep & reader_comments(shape, title, chances)
             keep &= ~comments & ~other_stories(shape, title, chances)
+            keep &= ~tickers(shape, title, keep)
             keep = without_trimmings(shape, chances, keep)
+            keep &= ~closing_pleas(shape, keep)
             # So much talk may be what the reader came for.
             if shape.size[comments].sum() > shape.size[keep].sum():
                 notices = ("reader comments were left out; selector=body includes them",)

@@ -20,6 +20,12 @@ _MIN_SHARE_IN_ONE_BOX = 0.6
 _BODY_SHARE = 0.9
 _MAX_CAPTION_CHARS = 500
 _MAX_LINKED_SHARE = 0.7
+_CLOSING_RUNS = 3
+_MAX_PLEA_CHARS = 250
+_PLEA = re.compile(
+    r"(?:^|[.!?] )(?:(?:Follow|Like) .{1,60} on (?:Twitter|X\b|Facebook|Instagram|LinkedIn)"
+    r"|(?:Sign up|Subscribe) .{0,60}\bnewsletter)"
+)
 _TEASER_TAGS = ("p", "h2", "h3", "h4", "h5")
 # The chances that a run needs: anywhere, as a caption, and outside the story's body.
 _LIKELY, _VERY_LIKELY, _SURE = 0.6, 0.8, 0.9
@@ -53,6 +59,24 @@ def other_stories(shape: Shape, title: Box | None, chances: Floats) -> Flags:
         return np.zeros(len(chances), dtype=bool)
     is_apart = (shape.end <= shape.start[own[-1]]) | (shape.start >= shape.end[own[-1]])
     return shape.within(is_article & is_apart) > 0
+
+
+def tickers(shape: Shape, title: Box | None, keep: Flags) -> Flags:
+    """The runs of lists of links that end above the headline, if a whole story follows it."""
+    if not title or shape.size[title.end :] @ keep[title.end :] < _MIN_WHOLE_STORY_CHARS:
+        return np.zeros_like(keep)
+    is_above = shape.with_tag("ul", "ol") & (shape.end <= title.start)
+    return shape.within(is_above & (shape.totals(shape.linked) > 0)) > 0
+
+
+def closing_pleas(shape: Shape, keep: Flags) -> Flags:
+    """The short lines at a story's end that ask the reader to follow or subscribe."""
+    pleas = np.zeros_like(keep)
+    if shape.size @ keep >= _MIN_WHOLE_STORY_CHARS:
+        for run in np.flatnonzero(keep)[-_CLOSING_RUNS:].tolist():
+            if shape.linked[run] and shape.size[run] <= _MAX_PLEA_CHARS:
+                pleas[run] = _PLEA.search(shape.texts[run]) is not None
+    return pleas
 
 
 def without_trimmings(shape: Shape, chances: Floats, keep: Flags) -> Flags:
