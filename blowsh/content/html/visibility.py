@@ -11,12 +11,8 @@ from blowsh.content.html.tree import attribute, one_line, outermost
 HIDDEN_MARK = "data-blowsh-hidden"
 """Set by the browser on elements that a stylesheet hides."""
 
-_MIN_AWAITED_CHARS = 200
+_MIN_AWAITED_CHARS = 170
 _NEVER_SHOWN = "script, style, noscript, template, title, iframe, noembed, noframes, datalist"
-_MAYBE_HIDDEN = (
-    f"[hidden], [{HIDDEN_MARK}], [style], dialog, [class*=hid], [class*=d-none], [class*=-only],"
-    " [class*=screen-reader]"
-)
 _HIDING_STYLE = re.compile(
     r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
     r"|(?:left|top|text-indent)\s*:\s*-\d{4,}px)",
@@ -27,6 +23,9 @@ _TEXT_HIDING_STYLE = re.compile(r"(?:^|;)\s*font-size\s*:\s*0(?:px|pt|r?em|%)?\s
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden"})
 _SCREEN_READER_CLASSES = frozenset(
     {"sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "screen-reader-only"}
+)
+_MAYBE_HIDDEN = f"[hidden], [{HIDDEN_MARK}], [style], dialog, " + ", ".join(
+    f".{name}" for name in sorted(_HIDING_CLASSES | _SCREEN_READER_CLASSES)
 )
 _SHOWN_WHEN_WIDE = re.compile(
     r"(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents|not-sr-only)"
@@ -115,12 +114,12 @@ def _is_reachable(node: LexborNode, controlled: set[str], rendered: bool) -> boo
 
 def _awaited(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
     """The hidden elements that hold the page's content until a script reveals them."""
-    sizes = [(len(one_line(node.text())), node) for node in hidden]
+    sizes = [(_count_ink(node), node) for node in hidden]
     large = [(size, node) for size, node in sizes if size >= _MIN_AWAITED_CHARS]
     if not large:
         return set()
     size, largest = max(large, key=lambda pair: pair[0])
-    if size * 2 < len(one_line(body.text())) - sum(other for other, _ in sizes):
+    if size * 2 < _count_ink(body) - sum(other for other, _ in sizes):
         return set()
 
     landmarks = "h1, main, [role=main]"
@@ -133,3 +132,8 @@ def _awaited(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
         shown = shown.replace(node.text(separator=" "), " ", 1)
     shown = one_line(shown)
     return {largest.mem_id} if not shown or is_placeholder(shown) else set()
+
+
+def _count_ink(node: LexborNode) -> int:
+    """Characters other than white space."""
+    return len(node.text().encode("ascii", "replace").translate(None, b" \t\r\n"))
