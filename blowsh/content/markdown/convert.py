@@ -20,7 +20,6 @@ from blowsh.content.markdown.elements import BLOCKS, HEADINGS, SKIPPED, TEXT
 from blowsh.content.markdown.escape import escape_line_starts, one_line
 from blowsh.content.markdown.fences import fenced
 from blowsh.content.markdown.footnotes import BACKLINK_CLASSES, Footnotes
-from blowsh.content.markdown.marks import Marks, shared_marks
 from blowsh.content.markdown.maths import MATH_CLASSES, RENDERED_MATH_CLASSES, formula
 from blowsh.content.markdown.run import Run
 from blowsh.content.markdown.tables import data_grid, table_markdown
@@ -46,7 +45,7 @@ _SHORT_TEXT_NODES = 12
 
 def to_blocks(nodes: Sequence[LexborNode], base_url: str) -> list[Block]:
     """The given subtrees, whole and in order."""
-    return _Walker(Targets(base_url), shared_marks(), Footnotes()).convert(nodes)
+    return _Walker(Targets(base_url), Footnotes()).convert(nodes)
 
 
 @dataclass(slots=True)
@@ -57,14 +56,11 @@ class _List:
 
 
 class _Walker:
-    def __init__(
-        self, targets: Targets, marks: Marks, footnotes: Footnotes, *, in_cell: bool = False
-    ) -> None:
+    def __init__(self, targets: Targets, footnotes: Footnotes, *, in_cell: bool = False) -> None:
         self._targets = targets
-        self._marks = marks
         self._footnotes = footnotes
         self._in_cell = in_cell
-        self._run = Run(marks)
+        self._run = Run()
         self._writer = BlockWriter()
         self._lists: list[_List] = []
         self._level = 0
@@ -256,7 +252,7 @@ class _Walker:
         return True
 
     def _cell_walker(self) -> "_Walker":
-        return _Walker(self._targets, self._marks, self._footnotes, in_cell=True)
+        return _Walker(self._targets, self._footnotes, in_cell=True)
 
     def _cell_markdown(self, cell: LexborNode) -> str:
         blocks = self._cell_walker().convert([cell])

@@ -1,7 +1,6 @@
 """Inline marks, written by markdownify."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import TYPE_CHECKING
 
 from markdownify import MarkdownConverter
@@ -9,22 +8,17 @@ from markdownify import MarkdownConverter
 _Rule = Callable[[Mapping[str, str], str, frozenset[str]], str]
 
 
-class Marks(MarkdownConverter):
+class _Converter(MarkdownConverter):
     if TYPE_CHECKING:  # Public in markdownify, but missing from its stubs.
 
         def get_conv_fn_cached(self, tag_name: str) -> _Rule: ...
 
-    def __init__(self) -> None:
-        super().__init__(sub_symbol="<sub>", sup_symbol="<sup>")
 
-    def wrap(self, tag: str, markdown: str, href: str = "") -> str:
-        """`markdown` as the content of an `a`, `b`, `i`, `del`, `sub`, `sup` or `code`."""
-        # The rule is called directly: even a one-element soup for each mark doubles the time of
-        # the whole conversion, from under three lexbor parses of the page to over five.
-        return self.get_conv_fn_cached(tag)({"href": href}, markdown, frozenset())
+_CONVERTER = _Converter(sub_symbol="<sub>", sup_symbol="<sup>")
 
 
-@cache
-def shared_marks() -> Marks:
-    """It keeps nothing of a page, and takes as long to set up as a paragraph takes to convert."""
-    return Marks()
+def marked(tag: str, markdown: str, href: str = "") -> str:
+    """`markdown` as the content of an `a`, `b`, `i`, `del`, `sub`, `sup` or `code`."""
+    # The rule is called directly: even a one-element soup for each mark doubles the time of
+    # the whole conversion, from under three lexbor parses of the page to over five.
+    return _CONVERTER.get_conv_fn_cached(tag)({"href": href}, markdown, frozenset())

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from blowsh.content.markdown.escape import escape_label, escape_text, settle_stars, visible
-from blowsh.content.markdown.marks import Marks
+from blowsh.content.markdown.marks import marked
 
 _WORD = re.compile(r"[^\W_]")
 _SPACES = re.compile(r"  +")
@@ -26,8 +26,7 @@ class _Mark:
 class Run:
     """Marks stay open from block to block, as they do in `<b><p>one</p><p>two</p></b>`."""
 
-    def __init__(self, marks: Marks) -> None:
-        self._marks = marks
+    def __init__(self) -> None:
         self._text: list[str] = []
         self._pieces: list[str] = []
         self._open: list[_Mark] = []
@@ -48,7 +47,7 @@ class Run:
         self.has_content = True
 
     def add_code(self, code: str) -> None:
-        self.add_markdown(self._marks.wrap("code", code))
+        self.add_markdown(marked("code", code))
 
     def add_break(self) -> None:
         if self.has_content:
@@ -130,7 +129,7 @@ class Run:
             mark.spent = mark.spent or not core.startswith("![")
         before = content[: len(content) - len(content.lstrip())]
         after = content[len(content.rstrip()) :]
-        self._append(before + self._marks.wrap(mark.tag, core, mark.href))
+        self._append(before + marked(mark.tag, core, mark.href))
         if after:
             self._pieces.append("\n" if "\n" in after else " ")
         elif mark.tag in _EMPHASIS and len(content) < 2000:
