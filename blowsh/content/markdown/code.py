@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 
 from blowsh.content.markdown.elements import BLOCKS, SKIPPED, TEXT
 from blowsh.content.markdown.escape import one_line
+from blowsh.content.markdown.targets import Attributes
 
 CODE_FURNITURE = frozenset({
     "blob-num", "cm-gutters", "code-copy", "copy-button", "copy-code-button", "copybtn",
@@ -120,3 +121,12 @@ def _declared_language(node: LexborNode) -> str:
     if found := _LANGUAGE_CLASS.search(classes):
         return found[1].lower()
     return "rust" if classes.startswith("rust ") else ""
+
+
+def is_listing(code: LexborNode, attributes: Attributes) -> bool:
+    """Whether a `code` element outside any `pre` is nonetheless shown as several lines."""
+    if any(child.tag in ("br", "div", "pre") for child in code.iter()):
+        return "\n" in code_text(code)
+    hints = f"{attributes.get('class')} {attributes.get('style')}"
+    styled = "language-" in hints or "hljs" in hints or "white-space" in hints or "block" in hints
+    return styled and "\n" in code_text(code)

@@ -1,8 +1,6 @@
 """Turns HTML subtrees into Markdown blocks, in one pass and without recursion."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from types import MappingProxyType
 from typing import Final
@@ -15,13 +13,22 @@ from blowsh.content.markdown.code import (
     code_language,
     code_text,
     inline_code_text,
+    is_listing,
 )
-from blowsh.content.markdown.elements import BLOCKS, HEADINGS, SKIPPED, TEXT
-from blowsh.content.markdown.escape import escape_line_starts, one_line
+from blowsh.content.markdown.controls import COPY_LABEL, is_permalink, short_text
+from blowsh.content.markdown.elements import BLOCKS, HEADINGS, SKIPPED
+from blowsh.content.markdown.escape import escape_line_starts
 from blowsh.content.markdown.fences import fenced
 from blowsh.content.markdown.footnotes import BACKLINK_CLASSES, Footnotes
-from blowsh.content.markdown.maths import MATH_CLASSES, RENDERED_MATH_CLASSES, formula
+from blowsh.content.markdown.lists import Numbering, numbering
+from blowsh.content.markdown.maths import (
+    MATH_CLASSES,
+    RENDERED_MATH_CLASSES,
+    formula,
+    precedes_script,
+)
 from blowsh.content.markdown.run import Run
+from blowsh.content.markdown.spacing import needs_space_before
 from blowsh.content.markdown.tables import data_grid, table_markdown
 from blowsh.content.markdown.targets import Attributes, Targets
 from blowsh.content.markdown.writer import BlockWriter
@@ -31,28 +38,16 @@ _Exit = Callable[[], None] | None
 
 _FURNITURE = CODE_FURNITURE | BACKLINK_CLASSES | {"mw-editsection"}
 _NOTABLE_CLASSES = _FURNITURE | MATH_CLASSES | RENDERED_MATH_CLASSES
-_PERMALINK_CLASSES = frozenset({"headerlink", "hash-link", "anchorjs-link", "anchor-link"})
-_PERMALINK_TEXT = re.compile(r"[#¶§🔗⚓↩↑^\ufe0e\ufe0f]+|permalink|link to this \w+", re.IGNORECASE)
-_COPY_LABEL = re.compile(r"copy(?: code| to clipboard)?(?: ?copied!?)?|copied!?", re.IGNORECASE)
 _MARKS: Final = MappingProxyType({
     "b": "b", "strong": "b", "i": "i", "em": "i", "del": "del", "s": "del", "strike": "del",
     "sub": "sub", "sup": "sup",
 })  # fmt: skip
 _WITHIN_HEADING = frozenset({"div", "p", "header"})
-_LIST_NUMBER = re.compile(r"\d{1,8}")
-_SHORT_TEXT_NODES = 12
 
 
 def to_blocks(nodes: Sequence[LexborNode], base_url: str) -> list[Block]:
     """The given subtrees, whole and in order."""
     return _Walker(Targets(base_url), Footnotes()).convert(nodes)
-
-
-@dataclass(slots=True)
-class _List:
-    next_number: int | None
-    step: int = 1
-    started: bool = False
 
 
 class _Walker:
@@ -62,7 +57,7 @@ class _Walker:
         self._in_cell = in_cell
         self._run = Run()
         self._writer = BlockWriter()
-        self._lists: list[_List] = []
+        self._lists: list[Numbering] = []
         self._level = 0
         self._open_notes = 0
 
@@ -116,7 +111,7 @@ class _Walker:
         if classes & MATH_CLASSES:
             return self._add_formula(node)
         if classes & RENDERED_MATH_CLASSES:
-            return _precedes_script(node) or self._add_formula(node)
+            return precedes_script(node) or self._add_formula(node)
         # On a `pre`, these classes ask for line numbers; its content is still the code.
         return node.tag != "pre" or not any(map(str.isalpha, node.text()))
 
@@ -186,7 +181,7 @@ class _Walker:
         self._end_block()
 
     def _enter_list(self, node: LexborNode, tag: str, attributes: Attributes) -> _Exit:
-        self._lists.append(_numbering(node, attributes) if tag == "ol" else _List(None))
+        self._lists.append(numbering(node, attributes) if tag == "ol" else Numbering(None))
         if len(self._lists) > 1 and node.parent is not None and node.parent.tag in ("ul", "ol"):
             # Editors often put a sublist after its item rather than in it.
             self._writer.resume_item(3 if node.parent.tag == "ol" else 2)
@@ -198,15 +193,9 @@ class _Walker:
         self._lists.pop()
 
     def _enter_item(self, attributes: Attributes) -> _Exit:
-        parent = self._lists[-1] if self._lists else _List(None)
-        if parent.next_number is None:
-            self._writer.open_item("- ")
-        else:
-            number = _number(attributes.get("value"), parent.next_number)
-            parent.next_number = max(number + parent.step, 0)
-            # Only a list that starts at 1 may interrupt a paragraph.
-            self._writer.open_item(f"{number}. ", tight=parent.started or number == 1)
-            parent.started = True
+        parent = self._lists[-1] if self._lists else Numbering(None)
+        marker, tight = parent.next_marker(attributes)
+        self._writer.open_item(marker, tight=tight)
         return self._leave_container
 
     def _leave_container(self) -> None:
@@ -290,7 +279,7 @@ class _Walker:
                 self._add_player(node, tag, attributes)
                 return None
             case "button" | "label" | "option":
-                if tag == "button" and _COPY_LABEL.fullmatch(_short_text(node)):
+                if tag == "button" and COPY_LABEL.fullmatch(short_text(node)):
                     return None
                 run.add_text(" ")
                 return partial(run.add_text, " ")
@@ -307,12 +296,7 @@ class _Walker:
         return _nothing
 
     def _part_from_neighbour(self, node: LexborNode) -> None:
-        """Adds the space between two elements that only a style sheet keeps apart."""
-        if not self._run.has_content or (previous := node.prev) is None or previous.tag == TEXT:
-            return
-        if previous.tag == node.tag == "a" or _is_word_boundary(
-            _edge_text(previous, last=True), _edge_text(node, last=False)
-        ):
+        if self._run.has_content and needs_space_before(node):
             self._run.add_text(" ")
 
     def _add_apart(self, markdown: str) -> None:
@@ -323,8 +307,8 @@ class _Walker:
     def _enter_link(self, node: LexborNode, attributes: Attributes) -> _Exit:
         href = attributes.get("href") or ""
         if "#" in href and (fragment := self._targets.fragment(href)):
-            text = _short_text(node)
-            if _is_permalink(text, attributes, in_heading=bool(self._level)):
+            text = short_text(node)
+            if is_permalink(text, attributes, in_heading=bool(self._level)):
                 return None
             if mark := self._footnotes.reference(node, attributes, fragment, text):
                 self._run.add_markdown(mark)
@@ -339,7 +323,7 @@ class _Walker:
         child = node.first_child
         if child is None:
             return None
-        if node.tag == "code" and not self._level and _is_listing(node, attributes):
+        if node.tag == "code" and not self._level and is_listing(node, attributes):
             self._add_code_block(node)
         elif child.tag == "a" and child.next is None:
             url = self._targets.absolute(child.attributes.get("href") or "")
@@ -371,74 +355,3 @@ class _Walker:
 
 def _nothing() -> None:
     pass
-
-
-def _number(value: str | None, default: int) -> int:
-    return int(value) if value and _LIST_NUMBER.fullmatch(value) else default
-
-
-def _numbering(ordered_list: LexborNode, attributes: Attributes) -> _List:
-    if "reversed" not in attributes:
-        return _List(_number(attributes.get("start"), 1))
-    count = sum(child.tag == "li" for child in ordered_list.iter())
-    return _List(_number(attributes.get("start"), count), step=-1)
-
-
-def _short_text(node: LexborNode) -> str:
-    """The text of a small element. Reading large ones could take quadratic time."""
-    pieces = []
-    for count, inner in enumerate(node.traverse(include_text=True)):
-        if count == _SHORT_TEXT_NODES:
-            return ""
-        pieces.append(inner.text_content or "")
-    return one_line("".join(pieces))
-
-
-def _edge_text(node: LexborNode, *, last: bool) -> str:
-    for _ in range(4):
-        child = node.last_child if last else node.first_child
-        if child is None:
-            break
-        node = child
-    return node.text_content or ""
-
-
-def _is_word_boundary(before: str, after: str) -> bool:
-    """Tells `Price|Free` and `5|stars` from a word in two styles, such as `D|rop`."""
-    if not before or not after:
-        return False
-    last, first = before[-1], after[0]
-    if last.isdigit():
-        return (first.isalpha() and len(after) > 2) or first in "$€£"
-    starts_word = first.isupper() or first.isdigit() or first in "$€£"
-    return starts_word and len(before) > 1 and (last.islower() or last in ":!?%)")
-
-
-def _is_permalink(text: str, attributes: Attributes, *, in_heading: bool) -> bool:
-    if attributes.get("role") == "doc-backlink" and not in_heading:
-        return True
-    if _PERMALINK_TEXT.fullmatch(text):
-        return True
-    return len(text) == 1 and not _PERMALINK_CLASSES.isdisjoint(
-        (attributes.get("class") or "").split()
-    )
-
-
-def _is_listing(code: LexborNode, attributes: Attributes) -> bool:
-    """Whether a `code` element outside any `pre` is nonetheless shown as several lines."""
-    if any(child.tag in ("br", "div", "pre") for child in code.iter()):
-        return "\n" in code_text(code)
-    hints = f"{attributes.get('class')} {attributes.get('style')}"
-    styled = "language-" in hints or "hljs" in hints or "white-space" in hints or "block" in hints
-    return styled and "\n" in code_text(code)
-
-
-def _precedes_script(node: LexborNode) -> bool:
-    following = node.next
-    for _ in range(3):
-        if following is None:
-            break
-        if following.tag == "script":
-            return True
-        following = following.next
-    return False

@@ -79,3 +79,14 @@ def _tex(node: LexborNode, depth: int) -> str:
         case "mtable", _:
             return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
     return "".join(parts)
+
+
+def precedes_script(node: LexborNode) -> bool:
+    following = node.next
+    for _ in range(3):
+        if following is None:
+            break
+        if following.tag == "script":
+            return True
+        following = following.next
+    return False
