@@ -193,8 +193,10 @@ class HttpClient:
 
 def _stops_short(response: httpx2.Response) -> bool:
     """httpx notices a cut gzip or zstd stream, but passes a cut brotli or deflate one as whole."""
+    if not response.num_bytes_downloaded:
+        return False
     decoder = getattr(response, "_decoder", None)
-    for step in getattr(decoder, "children", [decoder]) if response.num_bytes_downloaded else ():
+    for step in getattr(decoder, "children", [decoder]):
         stream = getattr(step, "decompressor", None)
         is_finished = getattr(stream, "is_finished", None)
         if not (is_finished() if is_finished else getattr(stream, "eof", True)):

@@ -11,7 +11,8 @@ from blowsh.content.html.tree import attribute, one_line, outermost
 HIDDEN_MARK = "data-blowsh-hidden"
 """Set by the browser on elements that a stylesheet hides."""
 
-_MIN_AWAITED_CHARS = 170
+_MIN_AWAITED_INK = 170
+"""Characters other than white space: about 200 of English prose."""
 _NEVER_SHOWN = "script, style, noscript, template, title, iframe, noembed, noframes, datalist"
 _HIDING_STYLE = re.compile(
     r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
@@ -115,7 +116,7 @@ def _is_reachable(node: LexborNode, controlled: set[str], rendered: bool) -> boo
 def _awaited(body: LexborNode, hidden: list[LexborNode]) -> set[int]:
     """The hidden elements that hold the page's content until a script reveals them."""
     sizes = [(_count_ink(node), node) for node in hidden]
-    large = [(size, node) for size, node in sizes if size >= _MIN_AWAITED_CHARS]
+    large = [(size, node) for size, node in sizes if size >= _MIN_AWAITED_INK]
     if not large:
         return set()
     size, largest = max(large, key=lambda pair: pair[0])
